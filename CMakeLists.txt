@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(kiln VERSION 0.1.0 LANGUAGES C CXX) # Embree's package file probes with the C compiler.
+
+option(KILN_BUILD_TOOLS "Build the kiln command and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_TESTS "Build the tests; needs the tools" ${PROJECT_IS_TOP_LEVEL})
+option(KILN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(KILN_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
+option(KILN_PRECOMPILE_HEADERS "Precompile Eigen and the standard library" ON)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+  endif()
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+  include(cmake/Ccache.cmake)
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+if(KILN_BUILD_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(KILN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(KILN_BUILD_BENCHMARKS)
+  add_subdirectory(bench)
+endif()

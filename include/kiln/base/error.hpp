@@ -1,0 +1,31 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+
+namespace kiln {
+
+enum class ErrorCode {
+  invalid_argument,  ///< A value is out of range or makes no sense for the call.
+  stale_handle,      ///< A handle is null, or its element is gone.
+  not_found,         ///< No attribute, group or stream has that name.
+  type_mismatch,     ///< An attribute is stored as another type than the one asked for.
+  limit_exceeded,    ///< The job is past one of the `Limits`.
+  bad_file,          ///< A file's content is damaged or of another format.
+  io,                ///< The system could not read or write a file.
+  cancelled,         ///< A `Progress` callback returned false.
+  internal,          ///< An invariant is broken, or a dependency failed.
+};
+
+/// What Kiln throws, `std::bad_alloc` aside. A call that throws leaves its Detail as it was.
+class Error : public std::runtime_error {
+ public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+
+  ErrorCode code() const noexcept { return code_; }
+
+ private:
+  ErrorCode code_;
+};
+
+}  // namespace kiln

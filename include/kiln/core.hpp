@@ -1,0 +1,16 @@
+#pragma once
+
+// All of `kiln::core`: what needs neither Embree nor a file format.
+
+#include <kiln/base/camera.hpp>
+#include <kiln/base/colour.hpp>
+#include <kiln/base/error.hpp>
+#include <kiln/geo/batch.hpp>
+#include <kiln/geo/detail.hpp>
+#include <kiln/ops/normals.hpp>
+#include <kiln/ops/summarise.hpp>
+#include <kiln/ops/triangulate.hpp>
+#include <kiln/render/render.hpp>
+#include <kiln/shapes/shapes.hpp>
+#include <kiln/snapshot/compile.hpp>
+#include <kiln/snapshot/triangulate_polygon.hpp>

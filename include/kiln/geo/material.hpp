@@ -1,0 +1,32 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <string>
+
+#include <kiln/base/math.hpp>
+
+namespace kiln {
+
+struct Texture {
+  std::filesystem::path path;  ///< Empty for no texture. Readers make it absolute.
+};
+
+/// A metallic-roughness surface. A primitive uses the one that its `material` attribute names.
+struct Material {
+  Vec3 colour = Vec3::Ones();  ///< Linear; multiplies `Cd`.
+  float alpha = 1;
+  Vec3 emission = Vec3::Zero();
+  float roughness = 1;
+  float metallic = 0;
+  Vec3 specular = Vec3::Zero();  ///< The highlight's colour, for formats that have one.
+  float refractive_index = 1.5F;
+  Texture colour_texture;
+  Texture emission_texture;
+  Texture normal_texture;
+};
+
+using MaterialTable = std::map<std::string, Material, std::less<>>;
+
+}  // namespace kiln

@@ -1,0 +1,51 @@
+#pragma once
+
+// Loading and saving. The extension, in any letter case, chooses the format; docs/formats.md says
+// what each one keeps.
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <kiln/base/image.hpp>
+#include <kiln/base/limits.hpp>
+#include <kiln/base/progress.hpp>
+#include <kiln/geo/detail.hpp>
+
+namespace kiln {
+
+/// One sentence for each thing that was repaired or left out.
+using Warnings = std::vector<std::string>;
+
+struct LoadOptions {
+  Limits limits;  ///< The Detail keeps them.
+  Progress progress;
+};
+
+struct LoadResult {
+  Detail detail;
+  Warnings warnings;
+};
+
+/// Reads `.obj` with its `.mtl`, in parallel. Throws `io`, `limit_exceeded`, or `bad_file` with the
+/// name and line.
+LoadResult load(const std::filesystem::path& path, const LoadOptions& options = {});
+
+struct SaveOptions {
+  Progress progress;
+};
+
+struct SaveResult {
+  Warnings warnings;
+};
+
+/// Writes `.glb`, or `.obj` with an `.mtl` beside it if there are materials. The file is written
+/// under another name and renamed, so a failed or cancelled save leaves an old file whole. Throws
+/// `io`, or `invalid_argument` for an unknown extension or a value that is not finite.
+SaveResult save(const Detail& detail, const std::filesystem::path& path,
+                const SaveOptions& options = {});
+
+/// Writes `.png`, in the same way.
+void save(const Image& image, const std::filesystem::path& path);
+
+}  // namespace kiln

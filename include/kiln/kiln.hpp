@@ -1,0 +1,8 @@
+#pragma once
+
+// All of Kiln.
+
+#include <kiln/bake/ambient_occlusion.hpp>
+#include <kiln/core.hpp>
+#include <kiln/io/files.hpp>
+#include <kiln/ray/raycaster.hpp>

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstddef>
+
+#include <kiln/geo/detail.hpp>
+
+namespace kiln {
+
+/// An edge here is a pair of different points that polygons join. Polylines have no part in it.
+struct Summary {
+  std::size_t polygons = 0;
+  std::size_t polylines = 0;
+  std::size_t triangles = 0;  ///< That the polygons compile to.
+  std::size_t unused_points = 0;
+  std::size_t edges = 0;
+  std::size_t open_edges = 0;          ///< With one polygon.
+  std::size_t non_manifold_edges = 0;  ///< With three or more.
+  Box3 bounds;                         ///< Around all points, used or not.
+  double area = 0;
+  /// Negative if the faces point inward. For an open mesh, that of the cones from the centre of the
+  /// bounds to its faces.
+  double volume = 0;
+};
+
+/// Counts and measures a Detail, by the triangles that it compiles to, in about linear time.
+Summary summarise(const Detail& detail);
+
+}  // namespace kiln

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <kiln/geo/detail.hpp>
+
+namespace kiln {
+
+struct TriangulateOptions {};
+
+struct TriangulateResult {
+  IdRange<Domain::primitive> triangles;  ///< The new ones.
+};
+
+/// Replaces each polygon of more than three corners by the triangles that `compile` would make of
+/// it, after the primitives that stay. Attributes and groups are carried across; the new diagonals
+/// have default edge data.
+TriangulateResult triangulate(Detail& detail, const TriangulateOptions& options = {});
+
+}  // namespace kiln

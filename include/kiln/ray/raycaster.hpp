@@ -1,0 +1,67 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include <kiln/base/math.hpp>
+#include <kiln/geo/handles.hpp>
+#include <kiln/snapshot/snapshot.hpp>
+
+namespace kiln {
+
+namespace impl {
+class Scene;
+}
+
+struct Ray {
+  Vec3 origin = Vec3::Zero();
+  Vec3 direction = -Vec3::UnitZ();  ///< Of any length but zero: distances are in model units.
+  float min_distance = 0;
+  float max_distance = unlimited;
+};
+
+/// A place that a query found. `primitive` is the Detail's polygon, and
+/// `detail.interpolate<T>(hit, name)` gives any attribute there, compiled or not.
+struct Hit : SurfacePoint {
+  float distance = 0;
+  Vec3 position = Vec3::Zero();
+  Vec3 normal = Vec3::Zero();  ///< The triangle's own, of unit length, whichever side was hit.
+  std::size_t triangle = 0;    ///< In the Snapshot.
+};
+
+/// Ray and distance queries on the triangles of a Snapshot, from both sides, through Embree.
+///
+/// Rays do not slip between triangles that share an edge. Any number of threads may query at once,
+/// and copies share the tree. The forms that take a span run in parallel and answer in its order.
+/// A ray or position that is not finite, or a zero direction, throws `invalid_argument`.
+class Raycaster {
+ public:
+  /// Builds the tree, in parallel. The Raycaster keeps the Snapshot alive.
+  explicit Raycaster(Snapshot snapshot);
+
+  const Snapshot& snapshot() const;
+
+  std::optional<Hit> first_hit(const Ray& ray) const;
+  std::vector<std::optional<Hit>> first_hit(std::span<const Ray> rays) const;
+
+  /// Faster than `first_hit`.
+  bool any_hit(const Ray& ray) const;
+  std::vector<bool> any_hit(std::span<const Ray> rays) const;
+
+  /// Nearest first. A polygon that is crossed on one of its own diagonals counts once.
+  std::vector<Hit> all_hits(const Ray& ray) const;
+  std::vector<std::vector<Hit>> all_hits(std::span<const Ray> rays) const;
+
+  /// The nearest place on any polygon, if there is one within `max_distance`.
+  std::optional<Hit> closest_point(const Vec3& position, float max_distance = unlimited) const;
+  std::vector<std::optional<Hit>> closest_point(std::span<const Vec3> positions,
+                                                float max_distance = unlimited) const;
+
+ private:
+  std::shared_ptr<const impl::Scene> scene_;
+};
+
+}  // namespace kiln

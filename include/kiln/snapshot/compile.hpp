@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <kiln/geo/detail.hpp>
+#include <kiln/snapshot/snapshot.hpp>
+
+namespace kiln {
+
+struct CompileOptions {
+  /// The attributes to make streams of besides `P`, from whichever domain a corner sees each in.
+  /// Unset, it means those of `N`, `uv`, `Cd`, `Alpha` and `tangent` that the Detail has.
+  std::optional<std::vector<std::string>> attributes;
+};
+
+/// Triangulates and packs a Detail, in parallel and in linear time, large concave polygons aside.
+/// Throws `not_found` for a listed attribute that the Detail lacks.
+Snapshot compile(const Detail& detail, const CompileOptions& options = {});
+
+/// Compiles again and again, keeping its buffers and redoing only the stages that an edit affects.
+/// Each result equals a fresh `compile` byte for byte, and once warm it allocates nothing.
+///
+/// A Snapshot that is still held is never overwritten: the Compiler turns to another set of
+/// buffers, and keeps up to three. One thread at a time may use a Compiler.
+class Compiler {
+ public:
+  explicit Compiler(CompileOptions options = {});
+
+  Snapshot compile(const Detail& detail);
+
+  Compiler(Compiler&& other) noexcept;
+  Compiler& operator=(Compiler&& other) noexcept;
+  ~Compiler();
+
+ private:
+  struct Buffers;
+
+  CompileOptions options_;
+  std::vector<std::unique_ptr<Buffers>> buffers_;  // The most recently used first.
+};
+
+}  // namespace kiln

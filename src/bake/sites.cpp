@@ -1,0 +1,91 @@
+#include "bake/sites.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "base/geometry.hpp"
+#include "base/parallel.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// The lift, as a fraction of the largest coordinate nearby: 8 to 16 units in the last place.
+constexpr float lift_fraction = 0x1p-20F;
+/// Lifts that an origin is drawn in by. This clears a wall that leans over to 14 degrees.
+constexpr float inset = 4;
+
+struct Surroundings {
+  Vec3 normal = Vec3::Zero();
+  Vec3 inward = Vec3::Zero();
+  float magnitude = 0;
+  float height = 1;  // In lifts.
+};
+
+/// Calls `visit(vertex, in, out, normal, magnitude)` with unit vectors, for each corner of each
+/// triangle that has an area.
+template <class Visit>
+void for_each_corner(const Scene& scene, const Visit& visit) {
+  const auto indices = scene.snapshot().indices();
+  for (std::size_t first = 0; first < indices.size(); first += 3) {
+    const auto corner = [&](std::size_t i) { return scene.positions()[indices[first + i % 3]]; };
+    const Vec3d area = polygon_normal(3, corner);
+    if (!area.allFinite() || area.isZero(0)) continue;
+    const Vec3 normal = area.normalized().cast<float>();
+    std::array<Vec3, 3> edges;
+    float magnitude = 0;
+    for (std::size_t i = 0; i < 3; ++i) {
+      edges[i] = unit_or(corner(i + 1) - corner(i), Vec3::Zero());
+      magnitude = std::max(magnitude, corner(i).cwiseAbs().maxCoeff());
+    }
+    for (std::size_t i = 0; i < 3; ++i) {
+      visit(indices[first + i], edges[(i + 2) % 3], edges[i], normal, magnitude);
+    }
+  }
+}
+
+}  // namespace
+
+Array<Site> vertex_sites(const Scene& scene) {
+  const auto shading = scene.snapshot().stream<Vec3>("N");
+  std::vector<Surroundings> around(shading.size());
+  // Where the winding disagrees with `N`, `N` says which side is to be baked.
+  const auto facing = [&](std::uint32_t vertex, const Vec3& normal) {
+    return around[vertex].normal.dot(shading[vertex]) < 0 ? Vec3(-normal) : normal;
+  };
+
+  for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& in, const Vec3& out,
+                             const Vec3& normal, float magnitude) {
+    Surroundings& own = around[vertex];
+    own.normal += std::acos(std::clamp(-in.dot(out), -1.0F, 1.0F)) * normal;
+    // The integral of direction over the corner's angle, which cancels when faces close a ring.
+    own.inward += normal.cross(in + out);
+    own.magnitude = std::max(own.magnitude, magnitude);
+  });
+  parallel_for(around.size(), [&](std::uint32_t vertex) {
+    Surroundings& own = around[vertex];
+    own.normal = unit_or(own.normal, unit_or(shading[vertex], Vec3::UnitY()));
+    own.inward -= own.normal * own.normal.dot(own.inward);
+    own.inward *= inset / std::max(own.inward.norm(), 0.1F);
+  });
+  // In a valley the way in leads uphill, so rise until every face there is cleared.
+  for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& /*in*/, const Vec3& /*out*/,
+                             const Vec3& normal, float /*magnitude*/) {
+    Surroundings& own = around[vertex];
+    const float rise = own.normal.dot(normal);
+    const float needed = 1 - own.inward.dot(facing(vertex, normal));
+    if (rise > 0.05F) own.height = std::max(own.height, needed / rise);
+  });
+
+  Array<Site> sites(around.size());
+  parallel_for(sites.size(), [&](std::uint32_t vertex) {
+    const Surroundings& own = around[vertex];
+    const Vec3& position = scene.positions()[vertex];
+    const float lift = lift_fraction * std::max(own.magnitude, position.cwiseAbs().maxCoeff());
+    sites[vertex] = {position + lift * (own.inward + own.height * facing(vertex, own.normal)),
+                     unit_or(shading[vertex], own.normal)};
+  });
+  return sites;
+}
+
+}  // namespace kiln::impl

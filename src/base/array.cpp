@@ -1,0 +1,32 @@
+#include "base/array.hpp"
+
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
+namespace kiln::impl {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+constexpr std::size_t overread = 16;
+
+std::align_val_t alignment_for(std::size_t bytes) {
+  return std::align_val_t{bytes >= huge_page ? huge_page : cache_line};
+}
+
+}  // namespace
+
+void* allocate(std::size_t bytes) {
+  void* memory = ::operator new(bytes + overread, alignment_for(bytes));
+#ifdef __linux__
+  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);  // Advice: refusal is harmless.
+#endif
+  return memory;
+}
+
+void deallocate(void* memory, std::size_t bytes) noexcept {
+  ::operator delete(memory, alignment_for(bytes));
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstddef>
+#include <numbers>
+
+#include <kiln/base/math.hpp>
+
+namespace kiln::impl {
+
+using Vec2d = Eigen::Vector2d;
+using Vec3d = Eigen::Vector3d;
+
+inline constexpr double pi = std::numbers::pi;
+
+constexpr double radians(double degrees) {
+  return degrees * pi / 180;
+}
+
+/// Twice the vector area of a polygon whose corner i is at `position(i)`. Measured from its first
+/// corner, so that distance from the origin costs no precision.
+template <class Position>
+Vec3d polygon_normal(std::size_t corners, const Position& position) {
+  const Vec3d origin = position(0).template cast<double>();
+  Vec3d sum = Vec3d::Zero();
+  Vec3d previous = Vec3d::Zero();
+  for (std::size_t i = 1; i < corners; ++i) {
+    const Vec3d current = position(i).template cast<double>() - origin;
+    sum += previous.cross(current);
+    previous = current;
+  }
+  return sum;
+}
+
+/// `vector` at unit length, or `fallback` if it has no direction.
+inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
+  const double length = vector.cast<double>().norm();
+  if (length == 0 || !std::isfinite(length)) return fallback;
+  return (vector.cast<double>() / length).cast<float>();
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,42 @@
+#include "base/parallel.hpp"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <kiln/base/error.hpp>
+
+namespace kiln::impl {
+
+std::size_t thread_count() {
+  return std::min(static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()),
+                  tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism));
+}
+
+void run_tasks(std::size_t count, const void* context, void (*task)(const void*, std::size_t)) {
+  if (count <= 1) {
+    if (count == 1) task(context, 0);
+    return;
+  }
+  // Bound to the host's group, a cancellation there would skip chunks here without a word.
+  tbb::task_group_context group(tbb::task_group_context::isolated);
+  tbb::parallel_for(
+      std::size_t{0}, count, [&](std::size_t i) { task(context, i); }, group);
+}
+
+Meter::Meter(const Progress& progress, std::size_t total) : progress_(progress), total_(total) {
+  report(0);
+}
+
+void Meter::advance(std::size_t work) {
+  if (!progress_) return;
+  const std::size_t done = done_.fetch_add(work, std::memory_order_relaxed) + work;
+  if (std::this_thread::get_id() != caller_) return;
+  report(done >= total_ ? 1 : static_cast<float>(done) / static_cast<float>(total_));
+}
+
+void Meter::report(float fraction) const {
+  if (progress_ && !progress_(fraction)) throw Error(ErrorCode::cancelled, "cancelled");
+}
+
+}  // namespace kiln::impl

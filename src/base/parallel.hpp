@@ -1,0 +1,81 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <thread>
+#include <vector>
+
+#include <kiln/base/progress.hpp>
+
+namespace kiln::impl {
+
+/// Elements in a chunk, for loops that do a few nanoseconds of work on each.
+inline constexpr std::size_t default_grain = 8192;
+
+/// Threads that the caller's arena can use. It may shape a loop only where no result depends on it.
+std::size_t thread_count();
+
+void run_tasks(std::size_t count, const void* context, void (*task)(const void*, std::size_t));
+
+/// Calls `task(i)` for each i below `count`, in the caller's TBB arena.
+template <class Task>
+void parallel_tasks(std::size_t count, const Task& task) {
+  run_tasks(count, &task,
+            [](const void* context, std::size_t i) { (*static_cast<const Task*>(context))(i); });
+}
+
+constexpr std::size_t chunk_count(std::size_t count, std::size_t grain) {
+  return (count + grain - 1) / grain;
+}
+
+/// Calls `body(begin, end)` for each chunk of `grain` elements. The chunks are the same at any
+/// thread count, so `begin / grain` numbers them.
+template <class Body>
+void parallel_chunks(std::size_t count, std::size_t grain, const Body& body) {
+  parallel_tasks(chunk_count(count, grain), [&](std::size_t chunk) {
+    body(static_cast<std::uint32_t>(chunk * grain),
+         static_cast<std::uint32_t>(std::min(count, (chunk + 1) * grain)));
+  });
+}
+
+template <class Body>
+void parallel_for(std::size_t count, const Body& body) {
+  parallel_chunks(count, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    for (std::uint32_t i = begin; i < end; ++i) body(i);
+  });
+}
+
+/// Folds the results of `map(begin, end)` into `total` in chunk order, so that floating-point sums
+/// do not depend on the thread count.
+template <class T, class Map, class Fold>
+T parallel_reduce(std::size_t count, T total, const Map& map, const Fold& fold) {
+  std::vector<T> parts(chunk_count(count, default_grain));
+  parallel_chunks(count, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    parts[begin / default_grain] = map(begin, end);
+  });
+  for (const T& part : parts) total = fold(total, part);
+  return total;
+}
+
+/// Counts work done on any thread and reports it to a Progress from the thread that made the Meter.
+class Meter {
+ public:
+  /// Reports 0, which gives the caller a chance to cancel before any work.
+  Meter(const Progress& progress, std::size_t total);
+
+  /// Throws `cancelled` if the Progress says so.
+  void advance(std::size_t work);
+  void finish() { report(1); }
+
+ private:
+  void report(float fraction) const;
+
+  const Progress& progress_;
+  std::size_t total_;
+  std::atomic<std::size_t> done_ = 0;
+  std::thread::id caller_ = std::this_thread::get_id();
+};
+
+}  // namespace kiln::impl

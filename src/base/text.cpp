@@ -1,0 +1,53 @@
+#include "base/text.hpp"
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+#include <vector>
+
+#include <fmt/format.h>
+
+namespace kiln::impl {
+namespace {
+
+constexpr std::size_t longest_excerpt = 60;
+
+/// Levenshtein's.
+std::size_t edit_distance(std::string_view a, std::string_view b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t j = 1; j < row.size(); ++j) {
+      const std::size_t best =
+          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      diagonal = std::exchange(row[j], best);
+    }
+  }
+  return row.back();
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  // The spaces keep fmt 9 from reading past a cut UTF-8 sequence at the end.
+  const std::string quoted = fmt::format("{:?}", std::string(text) + "    ");
+  return quoted.substr(1, quoted.size() - 6);
+}
+
+std::string excerpt(std::string_view text) {
+  return printable(text.substr(0, longest_excerpt)) + (text.size() > longest_excerpt ? "..." : "");
+}
+
+std::string suggestion(std::string_view word, std::span<const std::string> names) {
+  if (names.empty()) return {};
+  word = word.substr(0, longest_excerpt);
+  const auto distance = [&](const std::string& name) {
+    const bool is_part = word.size() > 1 && name.find(word) != std::string::npos;
+    return std::pair(!is_part, edit_distance(word, name));
+  };
+  return fmt::format("; did you mean '{}'?",
+                     printable(*std::ranges::min_element(names, {}, distance)));
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace kiln::impl {
+
+/// A user's text with control characters and bytes that are not UTF-8 escaped, fit for a terminal.
+std::string printable(std::string_view text);
+
+/// The same, cut short enough for a message.
+std::string excerpt(std::string_view text);
+
+/// "; did you mean 'name'?" for the name nearest to a misspelled word, or "" if there is no name.
+std::string suggestion(std::string_view word, std::span<const std::string> names);
+
+}  // namespace kiln::impl

@@ -1,0 +1,108 @@
+#include "geo/edit.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "base/parallel.hpp"
+#include "geo/removal.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// The old edge along which the new edge between two new vertices lies, or `no_slot`. It does so
+/// when all that both of its ends come from is the two ends of that edge.
+std::uint32_t source_edge(const Store& store, const Origins& origins, std::uint32_t from,
+                          std::uint32_t to) {
+  std::array<std::uint32_t, 2> ends{no_slot, no_slot};
+  for (const std::uint32_t vertex : {from, to}) {
+    const auto sources = origins.sources_of(vertex);
+    const float* weights = origins.weights_of(vertex);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const std::uint32_t point = store.vertex_points[sources[i]];
+      if ((weights && weights[i] == 0) || point == ends[0] || point == ends[1]) continue;
+      if (ends[1] != no_slot) return no_slot;
+      ends[ends[0] == no_slot ? 0 : 1] = point;
+    }
+  }
+  for (const std::uint32_t vertex : {from, to}) {
+    for (const std::uint32_t source : origins.sources_of(vertex)) {
+      const std::uint32_t next = store.corners_around(source).next(source);
+      if (next == no_slot) continue;
+      const std::array edge{store.vertex_points[source], store.vertex_points[next]};
+      if (std::is_permutation(edge.begin(), edge.end(), ends.begin())) return source;
+    }
+  }
+  return no_slot;
+}
+
+Origins edge_origins(const Store& store, const Edit& edit) {
+  Origins edges;
+  if (!has_edge_data(store.vertices)) return edges;
+  edges.sources.resize(edit.vertices.size());
+  parallel_for(edit.corners.size(), [&](std::uint32_t primitive) {
+    const Corners run = edit.corners[primitive];
+    for (std::uint32_t vertex = run.first; vertex < run.end(); ++vertex) {
+      const std::uint32_t next = run.next(vertex);
+      edges.sources[vertex] =
+          next == no_slot ? no_slot : source_edge(store, edit.vertices, vertex, next);
+    }
+  });
+  return edges;
+}
+
+/// Writes the new rows past the end of the tables of `to`, where nothing can see them yet.
+PendingGroups stage(const Store& from, const Edit& edit, Store& to) {
+  PendingGroups groups;
+  const auto fill = [&](Domain domain, const Origins& origins, const Origins& edges) {
+    Table& table = to.table(domain);
+    if (origins.size() > 0) to.make_room(table, std::size_t{table.slots} + origins.size());
+    transfer(from.table(domain), origins, edges, table, groups);
+  };
+  fill(Domain::point, edit.points, {});
+  fill(Domain::vertex, edit.vertices, edge_origins(from, edit));
+  fill(Domain::primitive, edit.primitives, {});
+  if (edit.corners.empty()) return groups;
+
+  const std::uint32_t first_vertex = to.vertices.slots;
+  std::uint32_t* points = to.vertex_points.edit(first_vertex, edit.vertex_points.size());
+  parallel_for(edit.vertex_points.size(),
+               [&](std::uint32_t i) { points[i] = edit.vertex_points[i]; });
+  Corners* corners = to.corners.edit(to.primitives.slots, edit.corners.size());
+  parallel_for(edit.corners.size(), [&](std::uint32_t i) {
+    corners[i] = edit.corners[i];
+    corners[i].first += first_vertex;
+  });
+  return groups;
+}
+
+Added commit(Store& store, const Edit& edit, PendingGroups& groups,
+             std::uint32_t point_generation) {
+  Added added;
+  added.primitives = store.append_primitives(edit.primitives.size(), edit.vertices.size());
+  added.points = store.append_points(edit.points.size(), point_generation);
+  groups.commit();
+  return added;
+}
+
+}  // namespace
+
+Added apply(Store& store, const Edit& edit) {
+  const std::size_t removed = edit.removed_primitives.size();
+  if (removed > 0 && removed == store.primitives.live) {
+    Store next = store.without_primitives();
+    PendingGroups groups = stage(store, edit, next);
+    const Added added = commit(next, edit, groups, store.epoch);
+    store = std::move(next);
+    return added;
+  }
+
+  PendingGroups groups = stage(store, edit, store);
+  std::optional<Removal> removal;
+  if (removed > 0) removal.emplace(store, removed, false);
+  store.edit_adjacency(edit.vertices.size() + removed * 4);
+  const Added added = commit(store, edit, groups, store.epoch);
+  for (const std::uint32_t primitive : edit.removed_primitives) removal->erase_primitive(primitive);
+  return added;
+}
+
+}  // namespace kiln::impl

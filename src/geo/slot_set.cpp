@@ -1,0 +1,44 @@
+#include "geo/slot_set.hpp"
+
+#include <algorithm>
+
+namespace kiln::impl {
+
+void SlotSet::cover(std::size_t begin, std::size_t end) {
+  if (begin >= end) return;
+  const std::size_t first = begin / 64;
+  if (words_.empty()) first_word_ = first;
+  if (first < first_word_) {
+    // Doubling keeps a run of descending inserts linear.
+    const std::size_t extra = std::min(first_word_, std::max(first_word_ - first, words_.size()));
+    words_.insert(words_.begin(), extra, 0);
+    first_word_ -= extra;
+  }
+  words_.resize(std::max(words_.size(), (end + 63) / 64 - first_word_));
+}
+
+void SlotSet::insert_range(std::uint32_t begin, std::uint32_t end) {
+  cover(begin, end);
+  for (std::uint32_t slot = begin; slot < end; ++slot) set(slot, true);
+}
+
+void SlotSet::unite(const SlotSet& other) {
+  cover(other.window_begin(), other.window_end());
+  for (std::size_t i = 0; i < other.words_.size(); ++i) {
+    words_[other.first_word_ - first_word_ + i] |= other.words_[i];
+  }
+}
+
+void SlotSet::intersect(const std::uint64_t* words, std::size_t word_count) {
+  for (std::size_t i = 0; i < words_.size(); ++i) {
+    words_[i] &= first_word_ + i < word_count ? words[first_word_ + i] : 0;
+  }
+}
+
+std::size_t SlotSet::size() const {
+  std::size_t total = 0;
+  for (const std::uint64_t word : words_) total += std::popcount(word);
+  return total;
+}
+
+}  // namespace kiln::impl

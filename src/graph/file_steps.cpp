@@ -1,0 +1,99 @@
+// The steps that read, write and report.
+
+#include <kiln/render/render.hpp>
+#include <kiln/snapshot/compile.hpp>
+
+#include "base/fail.hpp"
+#include "base/view.hpp"
+#include "graph/info.hpp"
+#include "graph/step_builder.hpp"
+#include "io/formats.hpp"
+
+namespace kiln::impl {
+namespace {
+
+template <class Options>
+struct WithFile : Options {
+  std::string file;
+};
+
+struct InfoOptions {
+  bool json = false;
+};
+
+struct PictureOptions : WithFile<RenderOptions> {
+  Eigen::Vector2i size{width, height};
+  std::optional<float> fov;
+};
+
+void add_render_step(std::vector<Step>& steps) {
+  using Options = PictureOptions;
+  const auto camera = [](auto field) {
+    return [field](Options & options) -> auto& {
+      return options.camera.*field;
+    };
+  };
+  const auto side_limit = static_cast<double>(Limits().image_side);
+  StepBuilder<Options>(steps, Step::Kind::report, "render",
+                       "Draws a preview. The view frames the model unless a camera is given.",
+                       "torus bake-ao render ring.png --unlit --wire --size 640,480")
+      .positional("file", "FILE", &Options::file, "A name that ends in .png")
+      .option("size", "W,H", &Options::size, {1, side_limit}, "Width and height in pixels")
+      .option("background", "R,G,B", &Options::background, {0, 1}, "Linear colour behind the model")
+      .flag("unlit", &Options::unlit, "Show the colours as they are")
+      .flag("wire", &Options::wire, "Draw the edges of the polygons")
+      .option("eye", "X,Y,Z", camera(&Camera::eye), {}, "Where the camera is")
+      .option("target", "X,Y,Z", camera(&Camera::target), {}, "What it looks at")
+      .option("up", "X,Y,Z", camera(&Camera::up), {}, "The direction that points up in the picture")
+      .option("fov", "DEGREES", &Options::fov, {0, 180, true},
+              "Vertical field of view; 30 if not given")
+      .option("ortho", "HEIGHT", camera(&Camera::ortho_height), Range::positive(),
+              "An orthographic view this many units high")
+      .check([](const Options& options) {
+        check_image_path(options.file);
+        check_camera(options.camera);
+        if (options.fov && options.camera.ortho_height) {
+          fail(ErrorCode::invalid_argument, "give --fov or --ortho, not both");
+        }
+      })
+      .run([](Call& call, Options& options) {
+        options.width = options.size.x();
+        options.height = options.size.y();
+        options.camera.fov_degrees = options.fov.value_or(options.camera.fov_degrees);
+        save(render(compile(call.detail), options), options.file);
+      });
+}
+
+}  // namespace
+
+void add_file_steps(std::vector<Step>& steps) {
+  using Load = WithFile<LoadOptions>;
+  StepBuilder<Load>(steps, Step::Kind::source, "load", "Reads a model.", "load model.obj info")
+      .positional("file", "FILE", &Load::file, "An .obj file")
+      .check([](const Load& options) { reader_for(options.file); })
+      .run([](Call& call, const Load& options) {
+        LoadResult loaded = load(options.file, options);
+        call.detail = std::move(loaded.detail);
+        call.warnings = std::move(loaded.warnings);
+      });
+
+  using Save = WithFile<SaveOptions>;
+  StepBuilder<Save>(steps, Step::Kind::report, "save", "Writes the model.", "box save box.glb")
+      .positional("file", "FILE", &Save::file, "A name that ends in .glb or .obj")
+      .check([](const Save& options) { saver_for(options.file); })
+      .run([](Call& call, const Save& options) {
+        call.warnings = save(call.detail, options.file, options).warnings;
+      });
+
+  StepBuilder<InfoOptions>(steps, Step::Kind::report, "info",
+                           "Prints counts, bounds, area, volume, edges, attributes and groups.",
+                           "sphere info --json")
+      .flag("json", &InfoOptions::json, "Print one line of JSON")
+      .run([](Call& call, const InfoOptions& options) {
+        call.output = options.json ? info_json(call.detail) : info_text(call.detail);
+      });
+
+  add_render_step(steps);
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,57 @@
+#pragma once
+
+// Every step, described once. The command line and its help are made from these descriptions.
+
+#include <any>
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <kiln/io/files.hpp>
+
+#include "graph/option.hpp"
+
+namespace kiln::impl {
+
+/// What a step works on and reports to.
+struct Call {
+  Detail detail;  ///< The first input, or empty; afterwards, the result.
+  Progress progress;
+  Warnings warnings;
+  std::string output;  ///< For standard output.
+};
+
+struct Step {
+  enum class Kind : std::uint8_t {
+    source,    ///< Makes a Detail.
+    modifier,  ///< Changes one.
+    report,    ///< Leaves it as it is.
+  };
+
+  /// Throws `not_found`, suggesting the nearest name.
+  const Option& option(std::string_view option_name) const;
+
+  std::string name;
+  Kind kind = Kind::modifier;
+  std::string summary;
+  std::string example;  ///< A whole command line, less "kiln".
+  std::vector<Option> options;
+  std::any defaults;  ///< The options struct.
+  /// Throws for options that are wrong in a way that no range shows. May be empty.
+  std::function<void(const std::any& options)> check;
+  std::function<void(Call& call, const std::any& options)> run;
+};
+
+/// In the order in which help lists them.
+std::span<const Step> all_steps();
+/// Throws `not_found`, suggesting the nearest name.
+const Step& find_step(std::string_view name);
+
+void add_file_steps(std::vector<Step>& steps);
+void add_shape_steps(std::vector<Step>& steps);
+void add_operator_steps(std::vector<Step>& steps);
+
+}  // namespace kiln::impl

@@ -1,0 +1,84 @@
+#include "io/export.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "snapshot/stream_values.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// The first slot with a value that a float cannot hold, or `no_slot`.
+template <class Real>
+std::uint32_t first_not_finite(const Table& table, const Attribute& attribute) {
+  const auto size = static_cast<std::size_t>(attribute.info.type.size);
+  const auto search = [&](std::uint32_t begin, std::uint32_t end) {
+    std::uint32_t first = no_slot;
+    table.for_each(begin, end, [&](std::uint32_t slot) {
+      for (const Real value : std::span(attribute.data<Real>() + slot * size, size)) {
+        if (!(std::abs(value) <= std::numeric_limits<float>::max())) first = std::min(first, slot);
+      }
+    });
+    return first;
+  };
+  return parallel_reduce(table.slots, no_slot, search, std::ranges::min);
+}
+
+}  // namespace
+
+Export::Export(const Detail& detail, const std::filesystem::path& path)
+    : store_(store_of(detail)), path_(path) {}
+
+const Attribute* Export::take_reals(std::string_view name, int least) {
+  const Attribute* attribute = store_.find(name);
+  if (!attribute || !holds_reals(attribute->info, least)) return nullptr;
+  const Table& table = store_.table(attribute->info.domain);
+  const std::uint32_t slot = attribute->info.type.storage == Storage::float32
+                                 ? first_not_finite<float>(table, *attribute)
+                                 : first_not_finite<double>(table, *attribute);
+  if (slot != no_slot) {
+    fail(ErrorCode::invalid_argument, "cannot save {}: '{}' is not finite at {} {}", path_.string(),
+         name, name_of(table.domain), slot);
+  }
+  taken_.insert(attribute);
+  return attribute;
+}
+
+const Attribute* Export::take_per_primitive(std::string_view name, ValueType type) {
+  const Attribute* attribute = store_.find_per_primitive(name, type);
+  taken_.insert(attribute);
+  return attribute;
+}
+
+void Export::warn(std::string_view text) {
+  warnings_.push_back(fmt::format("{}: {}", path_.string(), text));
+}
+
+SaveResult Export::finish(std::string_view format) {
+  constexpr std::size_t most_groups_named = 8;
+  std::string names;
+  const auto add = [&](const std::string& name) { names += (names.empty() ? "" : ", ") + name; };
+  for (const Table* table :
+       {&store_.points, &store_.vertices, &store_.primitives, &store_.detail}) {
+    const std::string_view domain = name_of(table->domain);
+    for (const Attribute& attribute : table->attributes) {
+      if (taken_.contains(&attribute)) continue;
+      add(fmt::format("{} attribute '{}'", domain, excerpt(attribute.info.name)));
+    }
+    if (grouped_domains_.contains(table->domain)) continue;
+    if (table->groups.size() > most_groups_named) {
+      add(fmt::format("{} {} groups", table->groups.size(), domain));
+      continue;
+    }
+    for (const auto& [name, group] : table->groups)
+      add(fmt::format("{} group '{}'", domain, excerpt(name)));
+  }
+  if (!names.empty()) warn(fmt::format("left out of the {}: {}", format, names));
+  return {std::move(warnings_)};
+}
+
+}  // namespace kiln::impl

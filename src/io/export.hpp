@@ -1,0 +1,41 @@
+#pragma once
+
+// What every writer needs: choosing the attributes that a format can hold, and owning up to the
+// rest.
+
+#include <filesystem>
+#include <set>
+#include <string_view>
+
+#include <kiln/io/files.hpp>
+
+#include "geo/store.hpp"
+
+namespace kiln::impl {
+
+class Export {
+ public:
+  Export(const Detail& detail, const std::filesystem::path& path);
+
+  const Store& store() const { return store_; }
+
+  /// The attribute that corners see by this name, if it has at least that many reals, else null.
+  /// Throws `invalid_argument` if a value is not finite.
+  const Attribute* take_reals(std::string_view name, int least);
+  /// The primitive or detail attribute of this name and type, or null.
+  const Attribute* take_per_primitive(std::string_view name, ValueType type);
+  void take_groups(Domain domain) { grouped_domains_.insert(domain); }
+
+  void warn(std::string_view text);
+  /// Adds a warning that names every attribute and group that was not taken.
+  SaveResult finish(std::string_view format);
+
+ private:
+  const Store& store_;
+  const std::filesystem::path& path_;
+  std::set<const Attribute*> taken_;
+  std::set<Domain> grouped_domains_;
+  Warnings warnings_;
+};
+
+}  // namespace kiln::impl

@@ -1,0 +1,79 @@
+#include "io/file.hpp"
+
+#include <cerrno>
+#include <fstream>
+#include <random>
+#include <utility>
+
+#include "base/fail.hpp"
+
+namespace kiln::impl {
+
+namespace fs = std::filesystem;
+
+namespace {
+
+std::error_code last_error() {
+  return {errno != 0 ? errno : EIO, std::generic_category()};
+}
+
+}  // namespace
+
+Array<char> read_file(const fs::path& path) {
+  std::error_code error;
+  const std::size_t size = fs::file_size(path, error);
+  Array<char> bytes;
+  if (!error) {
+    bytes.reserve(size + 1);
+    bytes.resize(size);
+    errno = 0;
+    std::ifstream stream(path, std::ios::binary);
+    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) error = last_error();
+  }
+  if (error) fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
+  return bytes;
+}
+
+OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  std::error_code error;
+  target_ = fs::weakly_canonical(path_, error);
+  if (error) fail_with(error);
+  const fs::file_status old = fs::status(target_, error);
+  if (fs::exists(old) && !fs::is_regular_file(old)) {
+    fail(ErrorCode::io, "cannot write {}: it is not a regular file", path_.string());
+  }
+  std::random_device random;
+  draft_ = target_.parent_path() / fmt::format(".kiln-{:08x}{:08x}.tmp", random(), random());
+  stream_ = std::fopen(draft_.string().c_str(), "wbx");
+  if (!stream_) fail_with(last_error());
+  if (fs::exists(old)) fs::permissions(draft_, old.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  if (stream_) static_cast<void>(std::fclose(stream_));
+  std::error_code ignored;
+  if (!draft_.empty()) fs::remove(draft_, ignored);
+}
+
+void OutputFile::fail_with(std::error_code error) const {
+  fail(ErrorCode::io, "cannot write {}: {}", path_.string(), error.message());
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+  if (bytes.empty()) return;
+  if (std::fwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail_with(last_error());
+}
+
+void OutputFile::close() {
+  if (stream_ && std::fclose(std::exchange(stream_, nullptr)) != 0) fail_with(last_error());
+}
+
+void OutputFile::commit() {
+  close();
+  std::error_code error;
+  fs::rename(draft_, target_, error);
+  if (error) fail_with(error);
+  draft_.clear();
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "base/array.hpp"
+
+namespace kiln::impl {
+
+/// All of a regular file, with capacity for one more byte. Throws `io`.
+Array<char> read_file(const std::filesystem::path& path);
+
+/// A file that appears at its path whole, on `commit`, or not at all. Members throw `io`.
+class OutputFile {
+ public:
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::span<const std::byte> bytes);
+  void write(std::string_view text) { write(std::as_bytes(std::span(text))); }
+  /// Ends the writing, which is when a full disk may first show. `commit` does it if need be.
+  void close();
+  void commit();
+
+ private:
+  [[noreturn]] void fail_with(std::error_code error) const;
+
+  std::filesystem::path path_;
+  std::filesystem::path target_;  // With links followed, so that a link stays one.
+  std::filesystem::path draft_;
+  std::FILE* stream_ = nullptr;
+};
+
+}  // namespace kiln::impl

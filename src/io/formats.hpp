@@ -1,0 +1,25 @@
+#pragma once
+
+#include <filesystem>
+
+#include <kiln/io/files.hpp>
+
+namespace kiln::impl {
+
+using Reader = LoadResult (*)(const std::filesystem::path&, const LoadOptions&);
+using Saver = SaveResult (*)(const Detail&, const std::filesystem::path&, const SaveOptions&);
+
+/// Each throws `invalid_argument` for an extension that it does not know, naming those that it
+/// does.
+Reader reader_for(const std::filesystem::path& path);
+Saver saver_for(const std::filesystem::path& path);
+void check_image_path(const std::filesystem::path& path);
+
+LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& options);
+SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
+                     const SaveOptions& options);
+SaveResult write_glb(const Detail& detail, const std::filesystem::path& path,
+                     const SaveOptions& options);
+void write_png(const Image& image, const std::filesystem::path& path);
+
+}  // namespace kiln::impl

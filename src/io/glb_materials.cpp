@@ -1,0 +1,76 @@
+#include "io/glb_materials.hpp"
+
+#include <algorithm>
+
+#include "base/fail.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// glTF's factors are 0 to 1. NaN becomes 0.
+float factor(float value) {
+  return value > 0 ? std::min(value, 1.0F) : 0;
+}
+
+}  // namespace
+
+std::size_t GlbMaterials::index_of(std::string_view name) {
+  if (const auto known = materials_.find(name); known != materials_.end()) return known->second;
+  const MaterialTable& table = *job_.store().materials;
+  const auto found = table.find(name);
+  const Material material = found == table.end() ? Material() : found->second;
+  const Vec3 colour = material.colour.unaryExpr(&factor);
+
+  GlbDocument::Json json;
+  if (!name.empty()) json["name"] = name;
+  GlbDocument::Json& surface = json["pbrMetallicRoughness"];
+  surface["baseColorFactor"] = {colour.x(), colour.y(), colour.z(), factor(material.alpha)};
+  surface["metallicFactor"] = factor(material.metallic);
+  surface["roughnessFactor"] = factor(material.roughness);
+  attach(material.colour_texture, surface, "baseColorTexture");
+  attach(material.emission_texture, json, "emissiveTexture");
+  attach(material.normal_texture, json, "normalTexture");
+  if (const float strength = material.emission.maxCoeff(); strength > 0) {
+    const Vec3 emission = (material.emission / std::max(strength, 1.0F)).unaryExpr(&factor);
+    json["emissiveFactor"] = {emission.x(), emission.y(), emission.z()};
+    if (strength > 1 && std::isfinite(strength)) {
+      constexpr const char* extension = "KHR_materials_emissive_strength";
+      json["extensions"][extension]["emissiveStrength"] = strength;
+      document_.root()["extensionsUsed"] = {extension};
+    }
+  }
+  if (material.alpha < 1 || has_vertex_alpha_) json["alphaMode"] = "BLEND";
+  return materials_[name] = document_.add("materials", std::move(json));
+}
+
+void GlbMaterials::attach(const Texture& texture, GlbDocument::Json& owner, const char* key) {
+  if (texture.path.empty()) return;
+  const auto [entry, is_new] = textures_.try_emplace(texture.path);
+  if (is_new) entry->second = embed(texture.path);
+  if (const std::optional<std::size_t> index = entry->second) owner[key]["index"] = *index;
+}
+
+std::optional<std::size_t> GlbMaterials::embed(const std::filesystem::path& path) {
+  const auto leave_out = [&](std::string_view reason) {
+    job_.warn(fmt::format("a texture is left out: {}", reason));
+    return std::nullopt;
+  };
+  if (!has_uvs_) return leave_out(fmt::format("there is no 'uv' for {}", path.string()));
+  Array<char> bytes;
+  try {
+    bytes = read_file(path);
+  } catch (const Error& error) {
+    return leave_out(error.what());
+  }
+  const std::string_view start(bytes.data(), bytes.size());
+  const bool is_png = start.starts_with("\x89PNG\r\n\x1A\n");
+  if (!is_png && !start.starts_with("\xFF\xD8\xFF")) {
+    return leave_out(fmt::format("{} is neither PNG nor JPEG", path.string()));
+  }
+  const std::size_t view = document_.add_view(std::move(bytes), GlbDocument::Target::none);
+  const std::size_t image = document_.add(
+      "images", {{"bufferView", view}, {"mimeType", is_png ? "image/png" : "image/jpeg"}});
+  return document_.add("textures", {{"source", image}});
+}
+
+}  // namespace kiln::impl

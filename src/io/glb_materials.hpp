@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string_view>
+
+#include "io/export.hpp"
+#include "io/glb_document.hpp"
+
+namespace kiln::impl {
+
+/// Adds materials and their textures to a document, each once.
+class GlbMaterials {
+ public:
+  GlbMaterials(GlbDocument& document, Export& job, bool has_uvs, bool has_vertex_alpha)
+      : document_(document), job_(job), has_uvs_(has_uvs), has_vertex_alpha_(has_vertex_alpha) {}
+
+  /// A name that is empty or not in the table gets a plain matte material: glTF's own default is
+  /// fully metallic, which shows vertex colours nearly black.
+  std::size_t index_of(std::string_view name);
+
+ private:
+  void attach(const Texture& texture, GlbDocument::Json& owner, const char* key);
+  std::optional<std::size_t> embed(const std::filesystem::path& path);
+
+  GlbDocument& document_;
+  Export& job_;
+  bool has_uvs_;
+  bool has_vertex_alpha_;
+  std::map<std::string_view, std::size_t> materials_;
+  std::map<std::filesystem::path, std::optional<std::size_t>> textures_;
+};
+
+}  // namespace kiln::impl

@@ -1,0 +1,51 @@
+#include <kiln/ops/triangulate.hpp>
+
+#include "base/parallel.hpp"
+#include "geo/edit.hpp"
+#include "snapshot/triangulator.hpp"
+
+namespace kiln {
+
+TriangulateResult triangulate(Detail& detail, const TriangulateOptions& /*options*/) {
+  using namespace impl;
+  Store& store = store_of(detail);
+  Edit edit;
+  Array<std::uint32_t>& polygons = edit.removed_primitives;
+  Array<std::uint32_t> starts;
+  std::size_t total = 0;
+  store.primitives.for_each([&](std::uint32_t primitive) {
+    const Corners run = store.corners[primitive];
+    if (run.open || run.count() == 3) return;
+    polygons.push_back(primitive);
+    starts.push_back(static_cast<std::uint32_t>(total));
+    total += run.count() - 2;
+  });
+  check_slot_count(store.limits, Domain::vertex, 3 * total);
+
+  edit.primitives.sources.resize(total);
+  edit.corners.resize(total);
+  edit.vertices.sources.resize(3 * total);
+  edit.vertex_points.resize(3 * total);
+  parallel_chunks(polygons.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    Triangulator triangulator;
+    std::vector<Triangle> triangles;
+    for (std::uint32_t i = begin; i < end; ++i) {
+      const Corners run = store.corners[polygons[i]];
+      triangles.resize(run.count() - 2);
+      triangulator.run(store.positions(), &store.vertex_points[run.first], run.count(), run.first,
+                       triangles.data());
+      std::size_t vertex = 3 * std::size_t{starts[i]};
+      for (const Triangle& triangle : triangles) {
+        edit.primitives.sources[vertex / 3] = polygons[i];
+        edit.corners[vertex / 3] = Corners::make(vertex, 3);
+        for (const std::uint32_t source : triangle) {
+          edit.vertices.sources[vertex] = source;
+          edit.vertex_points[vertex++] = store.vertex_points[source];
+        }
+      }
+    }
+  });
+  return {apply(store, edit).primitives};
+}
+
+}  // namespace kiln

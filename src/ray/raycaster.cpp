@@ -1,0 +1,173 @@
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include <kiln/ray/raycaster.hpp>
+
+#include "base/fail.hpp"
+#include "base/geometry.hpp"
+#include "base/parallel.hpp"
+#include "ray/closest_point.hpp"
+#include "ray/scene.hpp"
+
+namespace kiln {
+
+using impl::Scene;
+using impl::Vec3d;
+
+namespace {
+
+Vec3 to_local(const Scene& scene, const Vec3& position) {
+  Vec3 local = position - scene.shift();
+  if (!impl::is_traceable(local)) {
+    impl::fail(ErrorCode::invalid_argument, "cannot query from {},{},{}", position.x(),
+               position.y(), position.z());
+  }
+  return local;
+}
+
+RTCRayHit to_embree(const Scene& scene, const Ray& ray) {
+  const Vec3 origin = to_local(scene, ray.origin);
+  const Vec3 direction = impl::unit_or(ray.direction, Vec3::Zero());
+  if (direction.isZero(0)) {
+    impl::fail(ErrorCode::invalid_argument, "a ray's direction must be finite and not zero");
+  }
+  impl::require(ray.min_distance >= 0, "min_distance", "at least 0", ray.min_distance);
+  impl::require(ray.max_distance >= 0, "max_distance", "at least 0", ray.max_distance);
+  RTCRayHit query{};
+  query.ray = {origin.x(),
+               origin.y(),
+               origin.z(),
+               ray.min_distance,
+               direction.x(),
+               direction.y(),
+               direction.z(),
+               0,
+               ray.max_distance,
+               ~0U,
+               0,
+               0};
+  query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
+  return query;
+}
+
+Hit make_hit(const Scene& scene, std::size_t triangle, const Vec3d& weights, float distance) {
+  const Snapshot& snapshot = scene.snapshot();
+  const auto indices = snapshot.indices().subspan(3 * triangle, 3);
+  const auto corner = [&](std::size_t i) -> Vec3d {
+    return scene.positions()[indices[i]].cast<double>();
+  };
+  const Vec3d local = weights[0] * corner(0) + weights[1] * corner(1) + weights[2] * corner(2);
+  Hit hit;
+  hit.primitive = snapshot.primitive_of_triangle(triangle);
+  hit.vertices = snapshot.vertices_of_triangle(triangle);
+  hit.weights = weights.cast<float>();
+  hit.distance = distance;
+  hit.position = (local + scene.shift().cast<double>()).cast<float>();
+  hit.normal = impl::polygon_normal(3, corner).normalized().cast<float>();
+  hit.triangle = triangle;
+  return hit;
+}
+
+Hit make_hit(const Scene& scene, const RTCHit& hit, float distance) {
+  return make_hit(scene, hit.primID, {1.0 - hit.u - hit.v, hit.u, hit.v}, distance);
+}
+
+/// Embree hands a filter the context that it was given, so the hits ride along behind it.
+struct HitCollector : impl::embree::Context {
+  static void keep_and_go_on(const RTCFilterFunctionNArguments* arguments) noexcept {
+    auto& self = const_cast<HitCollector&>(static_cast<const HitCollector&>(*arguments->context));
+    arguments->valid[0] = 0;
+    try {
+      self.hits.push_back(make_hit(*self.scene, rtcGetHitFromHitN(arguments->hit, arguments->N, 0),
+                                   RTCRayN_tfar(arguments->ray, arguments->N, 0)));
+    } catch (const std::bad_alloc&) {
+      self.is_out_of_memory = true;  // An exception must not pass through Embree.
+    }
+  }
+
+  const Scene* scene = nullptr;
+  std::vector<Hit> hits;
+  bool is_out_of_memory = false;
+};
+
+template <class Answer, class Query, class Ask>
+std::vector<Answer> ask_all(std::span<const Query> queries, const Ask& ask) {
+  std::vector<Answer> answers(queries.size());
+  impl::parallel_chunks(queries.size(), 256, [&](std::uint32_t begin, std::uint32_t end) {
+    for (std::uint32_t i = begin; i < end; ++i) answers[i] = ask(queries[i]);
+  });
+  return answers;
+}
+
+}  // namespace
+
+Raycaster::Raycaster(Snapshot snapshot)
+    : scene_(std::make_shared<Scene>(std::move(snapshot), true)) {}
+
+const Snapshot& Raycaster::snapshot() const {
+  return scene_->snapshot();
+}
+
+std::optional<Hit> Raycaster::first_hit(const Ray& ray) const {
+  RTCRayHit query = to_embree(*scene_, ray);
+  impl::embree::Context context;
+  impl::embree::intersect(scene_->handle(), query, context, nullptr);
+  if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
+  return make_hit(*scene_, query.hit, query.ray.tfar);
+}
+
+bool Raycaster::any_hit(const Ray& ray) const {
+  RTCRayHit query = to_embree(*scene_, ray);
+  impl::embree::occluded(scene_->handle(), query.ray);
+  return query.ray.tfar < 0;
+}
+
+std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
+  RTCRayHit query = to_embree(*scene_, ray);
+  HitCollector collector;
+  collector.scene = scene_.get();
+  impl::embree::intersect(scene_->handle(), query, collector, HitCollector::keep_and_go_on);
+  if (collector.is_out_of_memory) throw std::bad_alloc();
+
+  std::vector<Hit>& hits = collector.hits;
+  std::ranges::sort(hits, {}, [](const Hit& hit) {
+    return std::tuple(hit.primitive, hit.distance, hit.triangle);
+  });
+  const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
+  const auto repeats = std::ranges::unique(hits, [&](const Hit& a, const Hit& b) {
+    return a.primitive == b.primitive &&
+           std::abs(b.distance - a.distance) <= 1e-5F * (a.distance + reach);
+  });
+  hits.erase(repeats.begin(), repeats.end());
+  std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.triangle); });
+  return std::move(hits);
+}
+
+std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_distance) const {
+  impl::require(max_distance >= 0, "max_distance", "at least 0", max_distance);
+  const auto found = impl::find_closest(*scene_, to_local(*scene_, position), max_distance);
+  if (!found) return std::nullopt;
+  return make_hit(*scene_, found->triangle, found->weights, static_cast<float>(found->distance));
+}
+
+std::vector<std::optional<Hit>> Raycaster::first_hit(std::span<const Ray> rays) const {
+  return ask_all<std::optional<Hit>>(rays, [&](const Ray& ray) { return first_hit(ray); });
+}
+
+std::vector<bool> Raycaster::any_hit(std::span<const Ray> rays) const {
+  const auto answers = ask_all<std::uint8_t>(rays, [&](const Ray& ray) { return any_hit(ray); });
+  return {answers.begin(), answers.end()};
+}
+
+std::vector<std::vector<Hit>> Raycaster::all_hits(std::span<const Ray> rays) const {
+  return ask_all<std::vector<Hit>>(rays, [&](const Ray& ray) { return all_hits(ray); });
+}
+
+std::vector<std::optional<Hit>> Raycaster::closest_point(std::span<const Vec3> positions,
+                                                         float max_distance) const {
+  return ask_all<std::optional<Hit>>(
+      positions, [&](const Vec3& position) { return closest_point(position, max_distance); });
+}
+
+}  // namespace kiln

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <vector>
+
+#include <kiln/base/image.hpp>
+
+#include "render/screen.hpp"
+#include "render/shader.hpp"
+
+namespace kiln::impl {
+
+/// The colour and depth samples of one square of the picture.
+class Tile {
+ public:
+  static constexpr int side_pixels = 32;
+  static constexpr int side = side_pixels * samples_a_side;
+
+  Tile(int column, int row, const Vec3& background);
+
+  void draw(const ScreenPolygon& polygon, const ShapeShader& shader);
+  /// Averages the samples into the picture's pixels.
+  void resolve(Image& image) const;
+
+ private:
+  void draw_triangle(std::array<ScreenCorner, 3> corners, const ShapeShader& shader);
+
+  int left_;  // In samples.
+  int top_;
+  std::vector<Vec3> colours_;
+  std::vector<double> nearness_;
+};
+
+/// The first sample at or after a fixed-point position, and the last at or before one.
+constexpr std::int64_t sample_after(std::int64_t place) {
+  return (place + substeps - 1) >> 8;
+}
+constexpr std::int64_t sample_before(std::int64_t place) {
+  return place >> 8;
+}
+static_assert(substeps == 1 << 8);
+
+}  // namespace kiln::impl

@@ -1,0 +1,108 @@
+#include "snapshot/index_builder.hpp"
+
+#include "base/parallel.hpp"
+
+namespace kiln::impl {
+namespace {
+
+constexpr std::size_t primitive_grain = 4096;
+
+std::uint32_t shape_count(Corners run) {
+  return run.count() - (run.open ? 1 : 2);
+}
+
+}  // namespace
+
+const Attribute* material_attribute(const Store& store) {
+  return store.find_per_primitive("material", type_of<std::string>);
+}
+
+void IndexBuilder::lay_out(const Store& store, Packed& packed) {
+  const Attribute* material = material_attribute(store);
+  packed.material_names = material ? material->strings : Shared<StringTable>();
+  const std::span<const std::string> names = packed.material_names->texts();
+  const bool varies = material && material->info.domain == Domain::primitive;
+  const std::int32_t* numbers = material ? material->data<std::int32_t>() : nullptr;
+
+  // Count each material's shapes, and note each primitive's place among those of its material.
+  resize_for_overwrite(starts_, store.primitives.slots);
+  tallies_.assign(names.size(), {0, 0});
+  used_materials_.clear();
+  if (varies) {
+    store.primitives.for_each([&](std::uint32_t primitive) {
+      Tally& tally = tallies_[numbers[primitive]];
+      if (tally[0] == 0 && tally[1] == 0) used_materials_.push_back(numbers[primitive]);
+      const Corners run = store.corners[primitive];
+      starts_[primitive] = std::exchange(tally[run.open], tally[run.open] + shape_count(run));
+    });
+  } else {
+    std::uint32_t triangles = 0;
+    std::uint32_t segments = 0;
+    store.primitives.for_each([&](std::uint32_t primitive) {
+      const Corners run = store.corners[primitive];
+      starts_[primitive] = run.open ? segments : triangles;
+      triangles += run.open ? 0 : shape_count(run);
+      segments += run.open ? shape_count(run) : 0;
+    });
+    used_materials_.push_back(numbers ? numbers[0] : 0);
+    tallies_[used_materials_[0]] = {triangles, segments};
+  }
+
+  for (const std::size_t open : {0, 1}) {
+    PackedShapes& shapes = open != 0 ? packed.lines : packed.triangles;
+    const std::size_t indices_each = open != 0 ? 2 : 3;
+    shapes.ranges.clear();
+    std::uint32_t total = 0;
+    for (const std::int32_t number : used_materials_) {
+      const std::uint32_t count = std::exchange(tallies_[number][open], total);
+      if (count > 0)
+        shapes.ranges.push_back({names[number], total * indices_each, count * indices_each});
+      total += count;
+    }
+    resize_for_overwrite(shapes.indices, total * indices_each);
+    resize_for_overwrite(shapes.primitives, total);
+  }
+  resize_for_overwrite(packed.triangle_vertices, packed.triangles.primitives.size());
+  if (used_materials_.size() <= 1) return;
+  store.primitives.parallel_for_each([&](std::uint32_t primitive) {
+    starts_[primitive] += tallies_[numbers[primitive]][store.corners[primitive].open];
+  });
+}
+
+void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
+  const Vec3* positions = store.positions();
+  const std::uint32_t* points = store.vertex_points.data();
+  const auto render_vertex = [&](std::uint32_t v) { return weld.render_vertex(v, points[v]); };
+
+  const auto fill_polyline = [&](std::uint32_t primitive, Corners run) {
+    std::size_t segment = starts_[primitive];
+    for (std::uint32_t vertex = run.first; vertex + 1 < run.end(); ++vertex, ++segment) {
+      packed.lines.indices[2 * segment] = render_vertex(vertex);
+      packed.lines.indices[2 * segment + 1] = render_vertex(vertex + 1);
+      packed.lines.primitives[segment] = primitive;
+    }
+  };
+  const auto fill_polygon = [&](std::uint32_t primitive, Corners run, Triangulator& triangulator) {
+    const std::size_t start = starts_[primitive];
+    Triangle* vertices = &packed.triangle_vertices[start];
+    std::uint32_t* indices = &packed.triangles.indices[3 * start];
+    triangulator.run(positions, points + run.first, run.count(), run.first, vertices);
+    for (std::uint32_t i = 0; i < shape_count(run); ++i) {
+      for (const std::uint32_t vertex : vertices[i]) *indices++ = render_vertex(vertex);
+      packed.triangles.primitives[start + i] = primitive;
+    }
+  };
+
+  triangulators_.resize(chunk_count(store.primitives.slots, primitive_grain));
+  parallel_chunks(store.primitives.slots, primitive_grain,
+                  [&](std::uint32_t begin, std::uint32_t end) {
+                    Triangulator& triangulator = triangulators_[begin / primitive_grain];
+                    store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
+                      const Corners run = store.corners[primitive];
+                      if (run.open) return fill_polyline(primitive, run);
+                      fill_polygon(primitive, run, triangulator);
+                    });
+                  });
+}
+
+}  // namespace kiln::impl

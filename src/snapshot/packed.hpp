@@ -1,0 +1,58 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include <kiln/snapshot/snapshot.hpp>
+#include <kiln/snapshot/triangulate_polygon.hpp>
+
+#include "base/array.hpp"
+#include "base/shared.hpp"
+#include "geo/store.hpp"
+
+namespace kiln::impl {
+
+/// The streams of a Snapshot, and the memory that they are views into.
+struct PackedStreams {
+  struct Memory {
+    Array<std::byte> bytes;
+    Shared<StringTable> strings;
+  };
+
+  void resize(std::size_t count);
+  /// Describes stream i as `rows` values of the attribute, and returns where they go.
+  std::byte* prepare(std::size_t i, const Attribute& attribute, std::size_t rows);
+
+  std::vector<Stream> views;
+  std::vector<Memory> memory;
+};
+
+/// Triangles or line segments.
+struct PackedShapes {
+  Array<std::uint32_t> indices;
+  Array<std::uint32_t> primitives;  ///< The slot that each came from.
+  std::vector<DrawRange> ranges;
+};
+
+/// What a Snapshot is made of.
+struct Packed {
+  static Snapshot publish(std::shared_ptr<const Packed> packed) {
+    return Snapshot(std::move(packed));
+  }
+  static const Packed& of(const Snapshot& snapshot);
+
+  PackedStreams streams;
+  PackedStreams detail_attributes;
+  PackedShapes triangles;
+  PackedShapes lines;
+  Shared<StringTable> material_names;
+  Shared<MaterialTable> materials;
+  Box3 bounds;
+
+  Array<Triangle> triangle_vertices;  ///< Vertex slots.
+  Array<Stamps> stamps;               ///< By primitive slot.
+  Array<PointId> points;              ///< By render vertex.
+  Array<VertexId> vertices;           ///< By render vertex.
+};
+
+}  // namespace kiln::impl

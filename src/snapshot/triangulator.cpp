@@ -1,0 +1,128 @@
+#include "snapshot/triangulator.hpp"
+
+#include <cmath>
+#include <numeric>
+#include <optional>
+
+#include "base/geometry.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+struct Outline {
+  Vec3d operator()(std::size_t corner) const { return positions[points[corner]].cast<double>(); }
+
+  const Vec3* positions;
+  const std::uint32_t* points;
+  std::uint32_t size;
+};
+
+void fan(std::uint32_t size, std::uint32_t hub, Triangle* out) {
+  for (std::uint32_t i = 1; i + 1 < size; ++i) *out++ = {hub, hub + i, (hub + i + 1) % size};
+}
+
+/// How well the diagonal from a to c splits a quad: 2 if soundly, 1 with a sliver but no fold, 0
+/// with a flat triangle, and down to -1 the more it folds.
+double diagonal_merit(const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3d& d) {
+  const Vec3d diagonal = c - a;
+  const Vec3d first = (b - a).cross(diagonal);
+  const Vec3d second = diagonal.cross(d - a);
+  // Rounding along the normal bends a quad, but cannot pass for height within its plane.
+  const Vec3d normal = (first + second).normalized();
+  const Vec3d across = normal.cross(diagonal).cwiseAbs();
+  const double noise = rounding_noise * across.dot(a.cwiseAbs().cwiseMax(c.cwiseAbs()));
+  const double agreement = first.normalized().dot(second.normalized());
+  if (std::min(first.norm(), second.norm()) > noise) return agreement > 0 ? 2 : agreement;
+  return agreement > 0 ? 1 : 0;
+}
+
+/// Lays the outline on the integer grid, counter-clockwise. Returns the rounding noise in grid
+/// steps, or nothing if the outline has no area to face by.
+std::optional<double> flatten(const Outline& outline, std::vector<GridPoint>& flat) {
+  Vec3d normal = polygon_normal(outline.size, outline);
+  if (!normal.allFinite() || normal.isZero(0)) return std::nullopt;
+  normal.normalize();
+  const Vec3d origin = outline(0);
+  Vec3d largest = Vec3d::Zero();
+  double bulge = 0;
+  for (std::uint32_t i = 0; i < outline.size; ++i) {
+    largest = largest.cwiseMax(outline(i).cwiseAbs());
+    bulge = std::max(bulge, std::abs(normal.dot(outline(i) - origin)));
+  }
+
+  // Dropping an axis keeps collinear and touching corners exactly so. Only an outline that is not
+  // planar is first pressed onto its plane, since it could overlap itself seen along an axis.
+  Eigen::Index dropped = 0;
+  normal.cwiseAbs().maxCoeff(&dropped);
+  Eigen::Index u = (dropped + 1) % 3;
+  Eigen::Index v = (dropped + 2) % 3;
+  if (normal[dropped] < 0) std::swap(u, v);
+  const bool is_planar = bulge <= 2 * rounding_noise * normal.cwiseAbs().dot(largest);
+  const auto project = [&](std::uint32_t i) {
+    Vec3d p = outline(i) - origin;
+    if (!is_planar) p -= normal * normal.dot(p);
+    return Vec2d(p[u], p[v]);
+  };
+
+  Eigen::AlignedBox2d box;
+  for (std::uint32_t i = 0; i < outline.size; ++i) box.extend(project(i));
+  const double scale = std::ldexp(1.0, 29 - std::ilogb(box.sizes().maxCoeff()));
+  flat.resize(outline.size);
+  for (std::uint32_t i = 0; i < outline.size; ++i) {
+    const Vec2d p = (project(i) - box.min()) * scale;
+    flat[i] = {static_cast<std::int32_t>(p.x()), static_cast<std::int32_t>(p.y())};
+  }
+  return std::clamp(rounding_noise * std::max(largest[u], largest[v]) * scale, 2.0, 0x1p30);
+}
+
+/// Whether every corner clearly turns left, and the outline goes round only once.
+bool is_convex(std::span<const GridPoint> flat, double tolerance) {
+  const auto edge = [&](std::size_t i) {
+    const GridPoint to = flat[i + 1 < flat.size() ? i + 1 : 0];
+    return Vec2d(to.x - flat[i].x, to.y - flat[i].y);
+  };
+  int laps = 0;
+  Vec2d in = edge(flat.size() - 1);
+  for (std::size_t i = 0; i < flat.size(); ++i) {
+    const Vec2d out = edge(i);
+    if (in.x() * out.y() - in.y() * out.x() <= tolerance * (in + out).norm()) return false;
+    if (in.y() < 0 && out.y() >= 0) ++laps;
+    in = out;
+  }
+  return laps == 1;
+}
+
+}  // namespace
+
+void Triangulator::run_carefully(const Vec3* positions, const std::uint32_t* points,
+                                 std::uint32_t size, std::uint32_t first, Triangle* out) {
+  const Outline at{positions, points, size};
+  if (size == 4) {
+    const bool second_is_better =
+        diagonal_merit(at(1), at(2), at(3), at(0)) > diagonal_merit(at(0), at(1), at(2), at(3));
+    fan(size, second_is_better ? 1 : 0, out);
+  } else if (const auto tolerance = flatten(at, flat_);
+             tolerance && !is_convex(flat_, *tolerance)) {
+    clipper_.run(flat_, *tolerance, out);
+  } else {
+    fan(size, 0, out);
+  }
+  for (Triangle& triangle : std::span(out, size - 2)) {
+    for (std::uint32_t& corner : triangle) corner += first;
+  }
+}
+
+}  // namespace impl
+
+std::vector<Triangle> triangulate_polygon(std::span<const Vec3> corners) {
+  if (corners.size() < 3) return {};
+  std::vector<std::uint32_t> points(corners.size());
+  std::iota(points.begin(), points.end(), 0);
+  std::vector<Triangle> triangles(corners.size() - 2);
+  impl::Triangulator().run(corners.data(), points.data(), static_cast<std::uint32_t>(points.size()),
+                           0, triangles.data());
+  return triangles;
+}
+
+}  // namespace kiln

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <any>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/registry.hpp"
+
+namespace kiln::tool {
+
+struct PlannedStep {
+  const impl::Step* step;
+  std::any options;
+};
+
+struct Plan {
+  std::optional<int> threads;
+  bool quiet = false;
+  std::vector<PlannedStep> steps;
+  /// Help or the version. If it is set, it is all there is to do.
+  std::optional<std::string> reply;
+};
+
+/// Reads and checks the whole line. Throws `kiln::Error` for a wrong call.
+Plan parse_command_line(std::vector<std::string> arguments);
+
+}  // namespace kiln::tool
