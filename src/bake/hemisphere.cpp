@@ -1,8 +1,8 @@
 #include "bake/hemisphere.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
-#include <cstdint>
 #include <numbers>
 
 #include "base/geometry.hpp"
@@ -10,28 +10,33 @@
 namespace kiln::impl {
 namespace {
 
-std::uint32_t morton_code(const Vec3d& direction) {
-  const auto x = static_cast<std::uint32_t>((direction.x() + 1) * 32767);
-  const auto y = static_cast<std::uint32_t>((direction.y() + 1) * 32767);
-  std::uint32_t code = 0;
-  for (int bit = 15; bit >= 0; --bit) code = code << 2 | (x >> bit & 1) << 1 | (y >> bit & 1);
-  return code;
+/// Halves the directions across their longest extent again and again, always at a whole number of
+/// packets, which bundles them more tightly than a space-filling curve does.
+void bundle(std::span<Vec3d> directions) {
+  constexpr std::size_t narrow_packet = 8;
+  if (directions.size() <= narrow_packet) return;
+  Eigen::AlignedBox3d box;
+  for (const Vec3d& direction : directions) box.extend(direction);
+  Eigen::Index axis = 0;
+  box.sizes().maxCoeff(&axis);
+  std::ranges::sort(directions, {}, [&](const Vec3d& direction) { return direction[axis]; });
+  const std::size_t half = std::bit_ceil(directions.size()) / 2;
+  bundle(directions.first(half));
+  bundle(directions.subspan(half));
 }
 
 }  // namespace
 
 Hemisphere::Hemisphere(std::size_t count) {
-  std::vector<std::pair<std::uint32_t, Vec3d>> directions(count);
+  std::vector<Vec3d> directions(count);
   for (std::size_t i = 0; i < count; ++i) {
     const double area = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
     const double angle = 2 * pi * std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
-    const Vec3d direction(std::sqrt(area) * std::cos(angle), std::sqrt(area) * std::sin(angle),
-                          std::sqrt(1 - area));
-    directions[i] = {morton_code(direction), direction};
+    directions[i] = {std::sqrt(area) * std::cos(angle), std::sqrt(area) * std::sin(angle),
+                     std::sqrt(1 - area)};
   }
-  std::stable_sort(directions.begin(), directions.end(),
-                   [](const auto& a, const auto& b) { return a.first < b.first; });
-  for (const auto& [code, direction] : directions) {
+  bundle(directions);
+  for (const Vec3d& direction : directions) {
     for (int axis = 0; axis < 3; ++axis)
       local_[axis].push_back(static_cast<float>(direction[axis]));
   }

@@ -11,7 +11,7 @@
 namespace kiln::impl {
 
 /// Cosine-weighted directions of low discrepancy: a sunflower spiral on the unit disc, lifted to
-/// the hemisphere. They are listed along a Morton curve, so that each packet's rays stay together.
+/// the hemisphere. They are listed so that each packet's rays stay together.
 class Hemisphere {
  public:
   explicit Hemisphere(std::size_t count);

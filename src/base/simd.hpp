@@ -8,3 +8,12 @@
 #else
 #define KILN_VECTORISED
 #endif
+
+namespace kiln::impl {
+
+/// Asks early for memory that a forward scan will reach. It may lie past the array's end.
+inline void prefetch_ahead(const void* place) {
+  __builtin_prefetch(static_cast<const char*>(place) + 2048);
+}
+
+}  // namespace kiln::impl

@@ -74,10 +74,7 @@ void Detail::remove(std::span<const VertexId> vertices) {
 void Detail::remove(std::span<const PrimitiveId> primitives) {
   Store& store = store_of(*this);
   check_all(store, primitives);
-  Removal removal(store, primitives.size(), false);
-  for (const PrimitiveId primitive : primitives) {
-    if (store.primitives.is_alive(primitive.slot)) removal.erase_primitive(primitive.slot);
-  }
+  Removal(store, primitives.size(), false).erase_primitives(primitives, &PrimitiveId::slot);
 }
 
 std::size_t Detail::remove_unused_points() {

@@ -101,7 +101,7 @@ Added apply(Store& store, const Edit& edit) {
   if (removed > 0) removal.emplace(store, removed, false);
   store.edit_adjacency(edit.vertices.size() + removed * 4);
   const Added added = commit(store, edit, groups, store.epoch);
-  for (const std::uint32_t primitive : edit.removed_primitives) removal->erase_primitive(primitive);
+  if (removal) removal->erase_primitives(edit.removed_primitives, std::identity());
   return added;
 }
 

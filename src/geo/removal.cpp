@@ -21,12 +21,28 @@ Removal::~Removal() {
 }
 
 void Removal::erase_primitive(std::uint32_t primitive) {
+  store_.primitives.kill(primitive, 1);
+  release(primitive);
+}
+
+void Removal::release_all_killed() {
+  const Table& primitives = store_.primitives;
+  for (std::uint32_t first = 0; first < primitives.slots; first += 64) {
+    for (std::uint64_t dead = ~primitives.alive[first / 64]; dead != 0; dead &= dead - 1) {
+      const auto slot = first + static_cast<std::uint32_t>(std::countr_zero(dead));
+      if (slot >= primitives.slots) break;
+      // Older holes own no vertices.
+      if (store_.vertex_primitives[store_.corners[slot].first] == slot) release(slot);
+    }
+  }
+}
+
+void Removal::release(std::uint32_t primitive) {
   const Corners run = store_.corners[primitive];
   store_.unlink(run.first, run.end());
   store_.vertices.kill(run.first, run.count());
   store_.free_run(store_.run_of(primitive));
   store_.polylines -= run.open;
-  store_.primitives.kill(primitive, 1);
   store_.stamps.edit(primitive).primitive = std::exchange(store_.free_primitive, primitive);
   if (in_bulk_) return;
   store_.vertices.leave_groups(run.first, run.count());

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 
 #include "geo/store.hpp"
 
@@ -18,6 +19,19 @@ class Removal {
   ~Removal();
 
   void erase_primitive(std::uint32_t primitive);
+  /// Erases `slot_of(element)` for each of a list, which may have repeats.
+  template <class List, class SlotOf>
+  void erase_primitives(const List& list, const SlotOf& slot_of) {
+    // A long list in any order is several times faster as one sweep through memory.
+    const bool sweeps = list.size() * 32 > store_.primitives.slots;
+    for (const auto& element : list) {
+      const std::uint32_t primitive = std::invoke(slot_of, element);
+      if (!store_.primitives.is_alive(primitive)) continue;
+      store_.primitives.kill(primitive, 1);
+      if (!sweeps) release(primitive);
+    }
+    if (sweeps) release_all_killed();
+  }
   /// Vertices may still name the point until `squeeze` has dealt with their primitives.
   void erase_point(std::uint32_t point);
 
@@ -28,6 +42,10 @@ class Removal {
   void squeeze(std::uint32_t primitive);
 
  private:
+  /// Frees what a primitive that has just been killed still holds.
+  void release(std::uint32_t primitive);
+  void release_all_killed();
+
   Store& store_;
   bool of_points_;
   bool in_bulk_;  // Sweeping each group once then beats visiting every group for each element.

@@ -3,41 +3,22 @@
 #include <cmath>
 #include <limits>
 
+#include "base/float3.hpp"
 #include "base/geometry.hpp"
 #include "base/simd.hpp"
 
 namespace kiln::impl {
 namespace {
 
-// Plain floats and no branches, so that a loop over lanes vectorises.
-struct Float3 {
-  float x;
-  float y;
-  float z;
-};
-
-Float3 operator+(Float3 a, Float3 b) {
-  return {a.x + b.x, a.y + b.y, a.z + b.z};
-}
-Float3 operator-(Float3 a, Float3 b) {
-  return {a.x - b.x, a.y - b.y, a.z - b.z};
-}
-float dot(Float3 a, Float3 b) {
-  return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-Float3 cross(Float3 a, Float3 b) {
-  return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
-}
 Float3 select(bool first, Float3 a, Float3 b) {
   return {first ? a.x : b.x, first ? a.y : b.y, first ? a.z : b.z};
 }
 
-/// Zero for a vector no longer than the root of `least`, and for one that is not finite.
+/// Zero for a vector no longer than the root of `least`.
 Float3 unit(Float3 a, float least = std::numeric_limits<float>::min()) {
   const float squared = dot(a, a);
-  const float scale = 1 / std::sqrt(squared);
-  const float usable = squared > least ? scale : 0;
-  return select(usable > 0, {a.x * scale, a.y * scale, a.z * scale}, {0, 0, 0});
+  const float scale = squared > least ? 1 / std::sqrt(squared) : 0;
+  return {a.x * scale, a.y * scale, a.z * scale};
 }
 
 /// The angle inside a polygon, 0 to 2 pi, where the unit edge `in` meets the unit edge `out`. At an
@@ -73,7 +54,8 @@ void solve_lanes(const std::array<FaceBatch::Vectors, 4>& __restrict corners,
     const Float3 c{corners[2][0][i], corners[2][1][i], corners[2][2][i]};
     const Float3 d{corners[3][0][i], corners[3][1][i], corners[3][2][i]};
     // Diagonals within rounding of parallel give a direction that means nothing.
-    const Float3 normal = unit(cross(unit(c - a), unit(d - b)), 1e-13F);
+    const Float3 across = d - b;
+    const Float3 normal = unit(cross(unit(c - a), across), 1e-13F * dot(across, across));
     const Float3 ab = unit(b - a);
     const Float3 bc = unit(c - b);
     const Float3 cd = unit(d - c);
@@ -91,6 +73,18 @@ void solve_lanes(const std::array<FaceBatch::Vectors, 4>& __restrict corners,
 }  // namespace
 
 void FaceBatch::solve() {
+  for (std::size_t i = 0; i < count_; ++i) {
+    // A triangle's fourth corner is its first again.
+    const std::uint32_t* points = &store_.vertex_points[runs_[i].first];
+    const std::array four{points[0], points[1], points[2], points[runs_[i].count() == 4 ? 3 : 0]};
+    prefetch_ahead(positions_ + four[2]);
+    for (std::size_t corner = 0; corner < 4; ++corner) {
+      const Float3 position(positions_[four[corner]]);
+      corners_[corner][0][i] = position.x;
+      corners_[corner][1][i] = position.y;
+      corners_[corner][2][i] = position.z;
+    }
+  }
   solve_lanes(corners_, normals_, angles_);
 }
 
@@ -100,7 +94,7 @@ Vec3 FaceBatch::solve_large(Corners run) {
   };
   const auto edge = [&](std::size_t corner) {
     const Vec3 along = position(corner + 1 < run.count() ? corner + 1 : 0) - position(corner);
-    return unit({along.x(), along.y(), along.z()});
+    return unit(Float3(along));
   };
   const Vec3d area = polygon_normal(run.count(), position);
   Vec3 normal = area.allFinite() ? Vec3(area.normalized().cast<float>()) : Vec3::Zero();
@@ -108,7 +102,7 @@ Vec3 FaceBatch::solve_large(Corners run) {
   Float3 in = edge(run.count() - 1);
   for (std::size_t corner = 0; corner < run.count(); ++corner) {
     const Float3 out = edge(corner);
-    large_angles_[corner] = corner_angle(in, out, {normal.x(), normal.y(), normal.z()});
+    large_angles_[corner] = corner_angle(in, out, Float3(normal));
     in = out;
   }
   return normal;

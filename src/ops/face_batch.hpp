@@ -24,12 +24,6 @@ class FaceBatch {
       sink(run, normal, [&](std::uint32_t corner) { return large_angles_[corner]; });
       return;
     }
-    // A triangle's fourth corner is its first again.
-    const std::uint32_t* points = &store_.vertex_points[run.first];
-    for (std::size_t corner = 0; corner < 4; ++corner) {
-      const Vec3& position = positions_[points[corner < run.count() ? corner : 0]];
-      for (int axis = 0; axis < 3; ++axis) corners_[corner][axis][count_] = position[axis];
-    }
     runs_[count_] = run;
     if (++count_ == lanes) flush(sink);
   }

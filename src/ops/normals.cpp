@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "base/geometry.hpp"
 #include "base/parallel.hpp"
+#include "base/simd.hpp"
 #include "ops/face_batch.hpp"
 
 namespace kiln {
@@ -20,6 +21,34 @@ namespace {
 Vec3 unit_normal(const Vec3& sum, const Vec3& fallback = Vec3::UnitY()) {
   const float squared = sum.squaredNorm();
   return squared > 1e-30F ? Vec3(sum * (1 / std::sqrt(squared))) : fallback;
+}
+
+/// Calls `visit(i)` for each corner number, unrolled for a quad.
+template <class Visit>
+void for_each_corner(Corners run, const Visit& visit) {
+  if (run.count() == 4) return visit(0), visit(1), visit(2), visit(3);
+  for (std::uint32_t i = 0; i < run.count(); ++i) visit(i);
+}
+
+/// False if no primitive in [first, last) has a point in [begin, end). It runs at the speed of
+/// memory.
+KILN_VECTORISED
+bool may_touch(const Store& store, std::uint32_t first, std::uint32_t last, std::uint32_t begin,
+               std::uint32_t end) {
+  const std::uint32_t* points = store.vertex_points.data();
+  std::uint32_t low = store.corners[first].first;
+  if (points[low] - begin < end - begin) return true;
+  std::uint32_t high = low;
+  for (const Corners& run : std::span(&store.corners[first], last - first)) {
+    low = std::min(low, run.first);
+    high = std::max(high, run.end());
+  }
+  if (high - low > 16 * (last - first)) return true;  // Scattered runs are cheaper to visit.
+  std::uint32_t nearest = no_slot;
+  for (const std::uint32_t point : std::span(points + low, high - low)) {
+    nearest = std::min(nearest, point - begin);
+  }
+  return nearest < end - begin;
 }
 
 /// Every face's normal and every corner's angle. Polylines have zeros.
@@ -181,18 +210,30 @@ Attribute smooth_normals(const Store& store) {
       return point - begin < size;
     };
     const auto add = [&](Corners run, const Vec3& normal, const auto& angle) {
-      for (std::uint32_t i = 0; i < run.count(); ++i) {
-        const std::uint32_t point = points[run.first + i];
-        if (owns(point)) normals[point] += angle(i) * normal;
-      }
+      const std::uint32_t* own_points = points + run.first;
+      for_each_corner(run, [&](std::uint32_t i) {
+        const std::uint32_t point = own_points[i];
+        if (!owns(point)) return;
+        const float weight = angle(i);
+        for (int axis = 0; axis < 3; ++axis) normals[point][axis] += weight * normal[axis];
+      });
     };
     std::fill(normals + begin, normals + end, Vec3::Zero());
     FaceBatch batch(store);
-    store.primitives.for_each([&](std::uint32_t primitive) {
+    const auto visit = [&](std::uint32_t primitive) {
       const Corners run = store.corners[primitive];
-      if (!run.open && std::any_of(points + run.first, points + run.end(), owns))
-        batch.add(run, add);
-    });
+      prefetch_ahead(points + run.first);
+      std::uint32_t vertex = run.first;
+      while (!owns(points[vertex])) {
+        if (++vertex == run.end()) return;
+      }
+      if (!run.open) batch.add(run, add);
+    };
+    constexpr std::uint32_t block = 1024;
+    for (std::uint32_t first = 0; first < store.primitives.slots; first += block) {
+      const std::uint32_t last = std::min(first + block, store.primitives.slots);
+      if (may_touch(store, first, last, begin, end)) store.primitives.for_each(first, last, visit);
+    }
     batch.flush(add);
     for (std::uint32_t point = begin; point < end; ++point)
       normals[point] = unit_normal(normals[point]);

@@ -60,20 +60,16 @@ Summary survey_polygons(const Store& store, const Vec3d& centre, std::uint32_t b
   };
   Summary part;
   Triangulator triangulator;
-  std::vector<Triangle> triangles;
   store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
     const Corners run = store.corners[primitive];
     if (run.open) return;
-    triangles.resize(run.count() - 2);
-    triangulator.run(store.positions(), &store.vertex_points[run.first], run.count(), run.first,
-                     triangles.data());
-    for (const Triangle& triangle : triangles) {
+    triangulator.run(store, run, [&](const Triangle& triangle) {
       const Vec3d a = position(triangle[0]);
       const Vec3d normal = (position(triangle[1]) - a).cross(position(triangle[2]) - a);
       part.area += normal.norm() / 2;
       part.volume += normal.dot(a) / 6;
-    }
-    part.triangles += triangles.size();
+      ++part.triangles;
+    });
   });
   return part;
 }

@@ -28,21 +28,16 @@ TriangulateResult triangulate(Detail& detail, const TriangulateOptions& /*option
   edit.vertex_points.resize(3 * total);
   parallel_chunks(polygons.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
     Triangulator triangulator;
-    std::vector<Triangle> triangles;
     for (std::uint32_t i = begin; i < end; ++i) {
-      const Corners run = store.corners[polygons[i]];
-      triangles.resize(run.count() - 2);
-      triangulator.run(store.positions(), &store.vertex_points[run.first], run.count(), run.first,
-                       triangles.data());
       std::size_t vertex = 3 * std::size_t{starts[i]};
-      for (const Triangle& triangle : triangles) {
+      triangulator.run(store, store.corners[polygons[i]], [&](const Triangle& triangle) {
         edit.primitives.sources[vertex / 3] = polygons[i];
         edit.corners[vertex / 3] = Corners::make(vertex, 3);
         for (const std::uint32_t source : triangle) {
           edit.vertices.sources[vertex] = source;
           edit.vertex_points[vertex++] = store.vertex_points[source];
         }
-      }
+      });
     }
   });
   return {apply(store, edit).primitives};

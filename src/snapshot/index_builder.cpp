@@ -70,7 +70,6 @@ void IndexBuilder::lay_out(const Store& store, Packed& packed) {
 }
 
 void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
-  const Vec3* positions = store.positions();
   const std::uint32_t* points = store.vertex_points.data();
   const auto render_vertex = [&](std::uint32_t v) { return weld.render_vertex(v, points[v]); };
 
@@ -83,14 +82,16 @@ void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
     }
   };
   const auto fill_polygon = [&](std::uint32_t primitive, Corners run, Triangulator& triangulator) {
-    const std::size_t start = starts_[primitive];
-    Triangle* vertices = &packed.triangle_vertices[start];
-    std::uint32_t* indices = &packed.triangles.indices[3 * start];
-    triangulator.run(positions, points + run.first, run.count(), run.first, vertices);
-    for (std::uint32_t i = 0; i < shape_count(run); ++i) {
-      for (const std::uint32_t vertex : vertices[i]) *indices++ = render_vertex(vertex);
-      packed.triangles.primitives[start + i] = primitive;
-    }
+    std::size_t place = starts_[primitive];
+    triangulator.run(store, run, [&](const Triangle& vertices) {
+      const Triangle indices{render_vertex(vertices[0]), render_vertex(vertices[1]),
+                             render_vertex(vertices[2])};
+      for (std::size_t i = 0; i < 3; ++i) {
+        packed.triangles.indices[3 * place + i] = indices[i];
+        packed.triangle_vertices[place][i] = vertices[i];
+      }
+      packed.triangles.primitives[place++] = primitive;
+    });
   };
 
   triangulators_.resize(chunk_count(store.primitives.slots, primitive_grain));

@@ -95,8 +95,11 @@ bool is_convex(std::span<const GridPoint> flat, double tolerance) {
 
 }  // namespace
 
-void Triangulator::run_carefully(const Vec3* positions, const std::uint32_t* points,
-                                 std::uint32_t size, std::uint32_t first, Triangle* out) {
+std::span<const Triangle> Triangulator::run_carefully(const Vec3* positions,
+                                                      const std::uint32_t* points,
+                                                      std::uint32_t size) {
+  triangles_.resize(size - 2);
+  Triangle* out = triangles_.data();
   const Outline at{positions, points, size};
   if (size == 4) {
     const bool second_is_better =
@@ -108,9 +111,7 @@ void Triangulator::run_carefully(const Vec3* positions, const std::uint32_t* poi
   } else {
     fan(size, 0, out);
   }
-  for (Triangle& triangle : std::span(out, size - 2)) {
-    for (std::uint32_t& corner : triangle) corner += first;
-  }
+  return triangles_;
 }
 
 }  // namespace impl
@@ -119,9 +120,10 @@ std::vector<Triangle> triangulate_polygon(std::span<const Vec3> corners) {
   if (corners.size() < 3) return {};
   std::vector<std::uint32_t> points(corners.size());
   std::iota(points.begin(), points.end(), 0);
-  std::vector<Triangle> triangles(corners.size() - 2);
+  std::vector<Triangle> triangles;
+  triangles.reserve(corners.size() - 2);
   impl::Triangulator().run(corners.data(), points.data(), static_cast<std::uint32_t>(points.size()),
-                           0, triangles.data());
+                           [&](auto... numbers) { triangles.push_back({numbers...}); });
   return triangles;
 }
 

@@ -7,6 +7,8 @@
 
 #include <kiln/snapshot/triangulate_polygon.hpp>
 
+#include "base/float3.hpp"
+#include "geo/store.hpp"
 #include "snapshot/ear_clipper.hpp"
 
 namespace kiln::impl {
@@ -17,36 +19,48 @@ inline constexpr float rounding_noise = 2 * std::numeric_limits<float>::epsilon(
 /// True if the diagonal from a to c clearly neither folds the quad nor makes a sliver. False also
 /// when float cannot tell.
 inline bool first_diagonal_is_sound(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& d) {
-  const Vec3 diagonal = c - a;
-  const Vec3 first = (b - a).cross(diagonal);
-  const Vec3 second = diagonal.cross(d - a);
-  const float noise = rounding_noise * rounding_noise * (a.squaredNorm() + c.squaredNorm());
-  return first.dot(second) > 0 &&
-         std::min(first.squaredNorm(), second.squaredNorm()) > noise * diagonal.squaredNorm();
+  const Float3 origin(a);
+  const Float3 diagonal = Float3(c) - origin;
+  const Float3 first = cross(Float3(b) - origin, diagonal);
+  const Float3 second = cross(diagonal, Float3(d) - origin);
+  const float length = dot(diagonal, diagonal);
+  const float noise = 4 * rounding_noise * rounding_noise * (dot(origin, origin) + length) * length;
+  return dot(first, second) > 0 && dot(first, first) > noise && dot(second, second) > noise;
 }
 
 /// The one triangulator: see `triangulate_polygon` for what it promises. It keeps its buffers.
 class Triangulator {
  public:
-  /// Corner i is at `positions[points[i]]`. Writes `size - 2` triangles of corner numbers, each
-  /// number plus `first`.
+  /// Corner i is at `positions[points[i]]`. Calls `emit(a, b, c)` with the corner numbers of each
+  /// of the `size - 2` triangles.
+  template <class Emit>
   void run(const Vec3* positions, const std::uint32_t* points, std::uint32_t size,
-           std::uint32_t first, Triangle* out) {
+           const Emit& emit) {
     if (size == 3) {
-      out[0] = {first, first + 1, first + 2};
+      emit(0U, 1U, 2U);
     } else if (size == 4 && first_diagonal_is_sound(positions[points[0]], positions[points[1]],
                                                     positions[points[2]], positions[points[3]])) {
-      out[0] = {first, first + 1, first + 2};
-      out[1] = {first, first + 2, first + 3};
+      emit(0U, 1U, 2U);
+      emit(0U, 2U, 3U);
     } else {
-      run_carefully(positions, points, size, first, out);
+      for (const auto& [a, b, c] : run_carefully(positions, points, size)) emit(a, b, c);
     }
   }
 
- private:
-  void run_carefully(const Vec3* positions, const std::uint32_t* points, std::uint32_t size,
-                     std::uint32_t first, Triangle* out);
+  /// The same for a polygon of a Store, with vertex slots in place of corner numbers.
+  template <class Emit>
+  void run(const Store& store, Corners polygon, const Emit& emit) {
+    run(store.positions(), &store.vertex_points[polygon.first], polygon.count(),
+        [&, first = polygon.first](std::uint32_t a, std::uint32_t b, std::uint32_t c) {
+          emit(Triangle{first + a, first + b, first + c});
+        });
+  }
 
+ private:
+  std::span<const Triangle> run_carefully(const Vec3* positions, const std::uint32_t* points,
+                                          std::uint32_t size);
+
+  std::vector<Triangle> triangles_;
   std::vector<GridPoint> flat_;
   EarClipper clipper_;
 };

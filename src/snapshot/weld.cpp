@@ -47,9 +47,15 @@ template <class Same>
 void Weld::count_variants(const Store& store, const Same& same) {
   const Adjacency& adjacency = store.adjacency();
   const auto count = [&](std::uint32_t point) {
+    const std::uint32_t first = adjacency.first(point);
+    if (first == no_slot) return 0U;
+    std::uint32_t other = keys_.empty() ? no_slot : adjacency.next(first);
+    while (other != no_slot && same(first, other)) other = adjacency.next(other);
+    if (other == no_slot) return 1U;
+
     std::array<std::uint32_t, most_searched> seen;
     std::uint32_t found = 0;
-    for (std::uint32_t v = adjacency.first(point); v != no_slot; v = adjacency.next(v)) {
+    for (std::uint32_t v = first; v != no_slot; v = adjacency.next(v)) {
       std::uint32_t variant = 0;
       while (variant < found && !same(seen[variant], v)) ++variant;
       if (variant == most_searched) return crowded;
@@ -61,7 +67,7 @@ void Weld::count_variants(const Store& store, const Same& same) {
   parallel_chunks(store.points.slots, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
     std::uint32_t total = 0;
     for (std::uint32_t point = begin; point < end; ++point) {
-      const std::uint32_t found = keys_.empty() ? adjacency.first(point) != no_slot : count(point);
+      const std::uint32_t found = count(point);
       firsts_[point] = found;
       total = found == crowded || total == crowded ? crowded : total + found;
     }

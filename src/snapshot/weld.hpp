@@ -22,7 +22,8 @@ class Weld {
   std::uint32_t size() const { return static_cast<std::uint32_t>(vertices_.size()); }
 
   std::uint32_t render_vertex(std::uint32_t vertex, std::uint32_t point) const {
-    return firsts_[point] + (keys_.empty() ? 0 : variants_[vertex]);
+    const std::uint32_t first = firsts_[point];
+    return firsts_[std::size_t{point} + 1] - first == 1 ? first : first + variants_[vertex];
   }
   /// The render vertices of point p are [first_of(p), first_of(p + 1)).
   std::uint32_t first_of(std::size_t point) const { return firsts_[point]; }
@@ -48,7 +49,7 @@ class Weld {
 
   std::vector<Key> keys_;
   Array<std::uint32_t> firsts_;    // By point.
-  Array<std::uint32_t> variants_;  // By vertex: which of its point's render vertices it has.
+  Array<std::uint32_t> variants_;  // By vertex of a split point: which render vertex it has.
   Array<std::uint32_t> points_;
   Array<std::uint32_t> vertices_;
   std::vector<std::uint32_t> chunk_totals_;

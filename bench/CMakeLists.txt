@@ -1,0 +1,29 @@
+find_package(benchmark REQUIRED)
+
+add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp compile_bench.cpp edit_bench.cpp
+                          obj_bench.cpp ray_bench.cpp)
+kiln_configure(kiln_bench)
+target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)
+
+# Peers are optional. A row whose peer is missing says so.
+function(kiln_add_peer source)
+  target_sources(kiln_bench PRIVATE peers/${source})
+  target_link_libraries(kiln_bench PRIVATE ${ARGN})
+endfunction()
+
+find_package(meshoptimizer QUIET)
+if(meshoptimizer_FOUND)
+  kiln_add_peer(meshoptimizer.cpp meshoptimizer::meshoptimizer)
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(openmesh QUIET IMPORTED_TARGET openmesh)
+if(openmesh_FOUND)
+  kiln_add_peer(openmesh.cpp PkgConfig::openmesh)
+endif()
+
+# Surface_mesh needs only CGAL's headers.
+find_path(KILN_CGAL_INCLUDE CGAL/Surface_mesh.h)
+if(KILN_CGAL_INCLUDE)
+  kiln_add_peer(cgal.cpp)
+endif()

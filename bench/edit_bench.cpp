@@ -1,0 +1,42 @@
+#include <kiln/core.hpp>
+
+#include "fixtures.hpp"
+#include "rows.hpp"
+
+namespace kiln::bench {
+namespace {
+
+const KilnSide build("build", [](Trial& trial) {
+  const FlatMesh& flat = flat_torus_1m();
+  std::vector<PointId> points(flat.positions.size());
+  Detail mesh;
+  trial.time([&] {
+    mesh.reserve({points.size(), 4 * flat.quads.size(), flat.quads.size()});
+    for (std::size_t i = 0; i < points.size(); ++i) points[i] = mesh.add_point(flat.positions[i]);
+    for (const auto& [a, b, c, d] : flat.quads)
+      mesh.add_polygon({points[a], points[b], points[c], points[d]});
+  });
+  trial.result(static_cast<double>(mesh.point_count() + mesh.primitive_count()));
+});
+
+const KilnSide normals("normals", [](Trial& trial) {
+  static Detail mesh = torus_1m();
+  trial.time([&] { compute_normals(mesh, {.cusp_degrees = 180}); });
+  trial.result(mesh.read_matrix<float>(Domain::point, "N").cast<double>().cwiseAbs().sum());
+});
+
+// CGAL drops the points that lose all their faces, so Kiln does too.
+const KilnSide delete_half("delete", [](Trial& trial) {
+  Detail mesh = torus_1m();
+  std::vector<PrimitiveId> doomed;
+  for (const std::uint32_t slot : random_half()) doomed.push_back(mesh.primitive_at(slot));
+  trial.time([&] {
+    mesh.remove(doomed);
+    mesh.remove_unused_points();
+    mesh.compact();
+  });
+  trial.result(static_cast<double>(mesh.point_count() + mesh.primitive_count()));
+});
+
+}  // namespace
+}  // namespace kiln::bench

@@ -1,0 +1,77 @@
+#include "fixtures.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <numeric>
+#include <random>
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <kiln/core.hpp>
+
+namespace kiln::bench {
+
+Detail torus_1m() {
+  return torus({.rows = 1000, .columns = 1000});
+}
+
+const FlatMesh& flat_torus_1m() {
+  static const FlatMesh flat = [] {
+    const Detail mesh = torus_1m();
+    const auto copy = [](auto values) { return std::vector(values.begin(), values.end()); };
+    FlatMesh result{copy(mesh.positions()),
+                    copy(mesh.read<Vec3>(Domain::point, "N")),
+                    copy(mesh.read<Vec2>(Domain::vertex, "uv")),
+                    {}};
+    result.quads.resize(mesh.primitive_count());
+    for (const VertexId vertex : mesh.vertices()) {
+      result.quads[vertex.slot / 4][vertex.slot % 4] = mesh.point(vertex).slot;
+    }
+    return result;
+  }();
+  return flat;
+}
+
+const std::vector<std::uint32_t>& random_half() {
+  static const std::vector<std::uint32_t> half = [] {
+    std::vector<std::uint32_t> numbers(flat_torus_1m().quads.size());
+    std::iota(numbers.begin(), numbers.end(), 0);
+    std::shuffle(numbers.begin(), numbers.end(), std::mt19937(1));
+    numbers.resize(numbers.size() / 2);
+    return numbers;
+  }();
+  return half;
+}
+
+Detail lumpy_scan() {
+  Detail mesh = torus({.rows = 224, .columns = 224});
+  const auto normals = mesh.read<Vec3>(Domain::point, "N");
+  for (const PointId point : mesh.points()) {
+    const Vec3 p = mesh.position(point);
+    const auto lumps = [&](float frequency) {
+      return (p * frequency).array().sin().prod() / frequency;
+    };
+    mesh.set_position(point, p + 0.5F * (lumps(9) + lumps(23) + lumps(71)) * normals[point.slot]);
+  }
+  mesh.remove_attribute(Domain::vertex, "uv");
+  triangulate(mesh);
+  compute_normals(mesh, {.cusp_degrees = 180});
+  return mesh;
+}
+
+double bytes_per_quad(bool with_adjacency) {
+  const auto held = [] {
+    double mapped_pages = 0;
+    double resident_pages = 0;
+    malloc_trim(0);
+    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+    return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
+  };
+  const double before = held();
+  const Detail mesh = torus_1m();
+  if (with_adjacency) mesh.vertices(mesh.point_at(0));
+  return (held() - before) / static_cast<double>(mesh.primitive_count());
+}
+
+}  // namespace kiln::bench

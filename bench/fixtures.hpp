@@ -1,0 +1,33 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include <kiln/geo/detail.hpp>
+
+namespace kiln::bench {
+
+/// A new torus of 1000 x 1000 quads with point normals and corner UVs, and no adjacency yet.
+Detail torus_1m();
+
+/// The same as plain arrays, for peers.
+struct FlatMesh {
+  std::vector<Vec3> positions;
+  std::vector<Vec3> normals;
+  std::vector<Vec2> uvs;
+  std::vector<std::array<std::uint32_t, 4>> quads;
+};
+const FlatMesh& flat_torus_1m();
+
+/// Half of the quads' numbers, in random order.
+const std::vector<std::uint32_t>& random_half();
+
+/// A stand-in for a scan, made here so that anyone can run it: a closed surface of 100,352
+/// triangles with lumps at three scales.
+Detail lumpy_scan();
+
+/// What torus1M adds to resident memory, in bytes a quad.
+double bytes_per_quad(bool with_adjacency);
+
+}  // namespace kiln::bench

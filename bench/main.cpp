@@ -1,0 +1,108 @@
+// Runs every benchmark through Google Benchmark, and prints one table of ratios.
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <optional>
+
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+#include <tbb/task_arena.h>
+
+#include "fixtures.hpp"
+#include "rows.hpp"
+
+namespace kiln::bench {
+namespace {
+
+// The fastest run counts, as the one least disturbed by other work. Short runs are repeated within
+// each round, because the system takes a while to give a new worker thread a core of its own.
+constexpr int rounds = 6;
+constexpr double least_seconds = 0.3;
+
+using Best = std::map<std::string, Trial>;
+
+void enter(const std::string& name, const Run& run, int threads, Best& best) {
+  const auto measure = [name, run, threads, &best](benchmark::State& state) {
+    tbb::task_arena arena(threads);
+    for ([[maybe_unused]] const auto iteration : state) {
+      for (double spent = 0; spent < least_seconds;) {
+        Trial trial;
+        arena.execute([&] { run(trial); });
+        spent += trial.cost();
+        Trial& fastest = best.try_emplace(name, trial).first->second;
+        if (trial.cost() < fastest.cost()) fastest = trial;
+      }
+      state.SetIterationTime(best[name].cost());
+    }
+  };
+  benchmark::RegisterBenchmark(name.c_str(), measure)
+      ->Iterations(rounds)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+/// Returns whether both sides gave the same result.
+bool print_row(const Row& row, const Best& best) {
+  const auto find = [&](const char* side) {
+    const auto found = best.find(row.key + side);
+    return found == best.end() ? std::nullopt : std::optional(found->second);
+  };
+  const auto milliseconds = [](const std::optional<Trial>& trial) {
+    return trial ? fmt::format("{:.1f} ms", 1000 * trial->cost()) : "";
+  };
+  const std::optional<Trial> kiln = find("/kiln");
+  const std::optional<Trial> peer = find("/peer");
+  if (!kiln) return true;
+  const bool agrees = !peer || std::abs(kiln->result() - peer->result()) <=
+                                   row.tolerance * std::abs(peer->result());
+  std::string ratio = "peer not run";
+  if (!agrees) {
+    ratio = fmt::format("results differ: {} and {}", kiln->result(), peer->result());
+  } else if (peer) {
+    const double times = peer->cost() / kiln->cost();
+    ratio = fmt::format("{:.1f}×{}", times, times < row.target ? " (short)" : "");
+  }
+  fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", row.work, milliseconds(kiln),
+             milliseconds(find("/kiln_one_thread")), row.peer, milliseconds(peer), ratio,
+             row.target > 0 ? fmt::format("{}×", row.target) : "");
+  return agrees;
+}
+
+int run_all() {
+  const double memory = bytes_per_quad(false);
+  const double memory_with_adjacency = bytes_per_quad(true);
+  const int threads = tbb::this_task_arena::max_concurrency();
+  Best best;
+  for (const Row& row : rows()) {
+    for (const Entry& entry : entries()) {
+      if (entry.key != row.key) continue;
+      enter(entry.key + (entry.is_peer ? "/peer" : "/kiln"), entry.run, threads, best);
+      if (!entry.is_peer) enter(entry.key + "/kiln_one_thread", entry.run, 1, best);
+    }
+  }
+  benchmark::RunSpecifiedBenchmarks();
+
+  fmt::print(
+      "\n| Work | Kiln, {} threads | Kiln, 1 thread | Peer | Peer's time | Ratio | Target |\n",
+      threads);
+  fmt::print("|---|--:|--:|---|--:|--:|--:|\n");
+  bool all_agree = true;
+  for (const Row& row : rows()) all_agree &= print_row(row, best);
+  fmt::print(
+      "\nMemory of the Detail: {:.0f} bytes a quad (target: at most 120), {:.0f} with adjacency.\n",
+      memory, memory_with_adjacency);
+  return all_agree ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace kiln::bench
+
+int main(int argc, char** argv) try {
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+  return kiln::bench::run_all();
+} catch (const std::exception& error) {
+  static_cast<void>(std::fputs(error.what(), stderr));
+  return 1;
+}

@@ -1,0 +1,69 @@
+// Both sides trace the same rays through the same Embree scene, on the same threads.
+
+#include <atomic>
+
+#include <kiln/core.hpp>
+
+#include "bake/hemisphere.hpp"
+#include "bake/sites.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
+#include "fixtures.hpp"
+#include "ray/scene.hpp"
+#include "rows.hpp"
+
+namespace kiln::bench {
+namespace {
+
+template <class CountOccluded>
+void trace_scan(Trial& trial, const CountOccluded& count_occluded) {
+  static const impl::Scene scene(compile(lumpy_scan()), false);
+  static const impl::Array<impl::Site> sites = vertex_sites(scene);
+  const impl::Hemisphere hemisphere(256);
+  std::atomic<std::size_t> total = 0;
+  trial.time([&] {
+    impl::parallel_chunks(sites.size(), 128, [&](std::uint32_t begin, std::uint32_t end) {
+      impl::Hemisphere::Scratch scratch;
+      for (std::uint32_t i = begin; i < end; ++i) {
+        total +=
+            count_occluded(scene, sites[i].origin,
+                           hemisphere.orient(sites[i].normal, impl::random_unit(0, i), scratch));
+      }
+    });
+  });
+  trial.result(static_cast<double>(total));
+}
+
+const KilnSide ao_rays("ao_rays", [](Trial& trial) {
+  trace_scan(trial,
+             [](const impl::Scene& scene, const Vec3& origin, const impl::Directions& directions) {
+               return scene.count_occluded(origin, directions, unlimited);
+             });
+});
+
+const PeerSide ao_rays_peer("ao_rays", [](Trial& trial) {
+  trace_scan(trial,
+             [](const impl::Scene& scene, const Vec3& origin, const impl::Directions& directions) {
+               std::size_t occluded = 0;
+               for (std::size_t i = 0; i < directions.x.size(); ++i) {
+                 RTCRay ray{origin.x(),
+                            origin.y(),
+                            origin.z(),
+                            0,
+                            directions.x[i],
+                            directions.y[i],
+                            directions.z[i],
+                            0,
+                            unlimited,
+                            ~0U,
+                            0,
+                            0};
+                 impl::embree::occluded(scene.handle(), ray);
+                 occluded += ray.tfar < 0 ? 1 : 0;
+               }
+               return occluded;
+             });
+});
+
+}  // namespace
+}  // namespace kiln::bench

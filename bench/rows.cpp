@@ -1,0 +1,31 @@
+#include "rows.hpp"
+
+namespace kiln::bench {
+
+const std::vector<Row>& rows() {
+  static const std::vector<Row> table{
+      {"compile_reused", "Compile, buffers reused", "meshoptimizer", 10},
+      {"compile_fresh", "Compile, fresh buffers", "meshoptimizer", 4},
+      {"compile_moved", "Compile after moving every point", "meshoptimizer", 0},
+      {"build", "Build, one element at a time", "OpenMesh", 3},
+      {"normals", "Point normals", "OpenMesh", 4, 1e-4},
+      {"delete", "Delete a random half, compact", "CGAL", 3},
+      {"read_obj", "Read OBJ", "tinyobjloader", 4, 1e-6},
+      {"ao_rays", "AO rays, 100k triangles", "rtcOccluded1", 1.4, 1e-4},
+  };
+  return table;
+}
+
+std::vector<Entry>& entries() {
+  static std::vector<Entry> list;
+  return list;
+}
+
+KilnSide::KilnSide(const char* key, void (*run)(Trial&)) noexcept {
+  entries().push_back({key, false, run});
+}
+PeerSide::PeerSide(const char* key, void (*run)(Trial&)) noexcept {
+  entries().push_back({key, true, run});
+}
+
+}  // namespace kiln::bench
