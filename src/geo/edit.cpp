@@ -13,6 +13,12 @@ namespace {
 /// when all that both of its ends come from is the two ends of that edge.
 std::uint32_t source_edge(const Store& store, const Origins& origins, std::uint32_t from,
                           std::uint32_t to) {
+  // Corners that were neighbours settle it, even where a polygon passes the same points twice.
+  if (const auto first = origins.sources_of(from), second = origins.sources_of(to);
+      first.size() == 1 && second.size() == 1) {
+    if (store.corners_around(first[0]).next(first[0]) == second[0]) return first[0];
+    if (store.corners_around(second[0]).next(second[0]) == first[0]) return second[0];
+  }
   std::array<std::uint32_t, 2> ends{no_slot, no_slot};
   for (const std::uint32_t vertex : {from, to}) {
     const auto sources = origins.sources_of(vertex);

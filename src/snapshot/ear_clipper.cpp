@@ -2,148 +2,158 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
+
+#include "base/predicates.hpp"
 
 namespace kiln::impl {
 namespace {
 
 constexpr int rank_shift = 61;
 
-/// Twice the signed area: positive if p is left of the line from a to b.
-std::int64_t area(GridPoint a, GridPoint b, GridPoint p) {
-  return std::int64_t{b.x - a.x} * (p.y - a.y) - std::int64_t{b.y - a.y} * (p.x - a.x);
-}
-
 /// The dot product of the vectors from `origin` to a and to b.
-std::int64_t dot(GridPoint origin, GridPoint a, GridPoint b) {
-  return std::int64_t{a.x - origin.x} * (b.x - origin.x) +
-         std::int64_t{a.y - origin.y} * (b.y - origin.y);
+double dot_from(const Vec2& origin, const Vec2& a, const Vec2& b) {
+  return (a.cast<double>() - origin.cast<double>()).dot(b.cast<double>() - origin.cast<double>());
 }
 
-std::int64_t squared_distance(GridPoint a, GridPoint b) {
-  return dot(a, b, b);
+double squared_distance(const Vec2& a, const Vec2& b) {
+  return dot_from(a, b, b);
 }
 
-/// The area that a triangle has over a base of this squared length, at this height.
-std::int64_t area_at_height(std::int64_t squared_base, double height) {
-  return static_cast<std::int64_t>(std::sqrt(static_cast<double>(squared_base)) * height);
-}
-
-bool runs_along(GridPoint origin, GridPoint a, GridPoint b) {
-  return area(origin, a, b) == 0 && dot(origin, a, b) > 0;
+bool runs_along(const Vec2& origin, const Vec2& a, const Vec2& b) {
+  return signed_area(origin, a, b) == 0 && dot_from(origin, a, b) > 0;
 }
 
 /// The triangle that clipping corner b would make, with a margin beyond its diagonal from c to a.
 class Ear {
  public:
-  Ear(GridPoint a, GridPoint b, GridPoint c, double tolerance)
-      : corners_{a, b, c, a},
-        margin_(area_at_height(squared_distance(a, c), tolerance)),
-        reach_(static_cast<std::int64_t>(tolerance)),
-        box_{a, a} {
-    box_.extend(b);
-    box_.extend(c);
+  Ear(const Vec2& a, const Vec2& b, const Vec2& c, double tolerance)
+      : corners_{a, b, c, a}, margin_(std::sqrt(squared_distance(a, c)) * tolerance) {
+    const Vec2 reach = Vec2::Constant(static_cast<float>(tolerance));
+    box_ = {a.cwiseMin(b).cwiseMin(c) - reach, a.cwiseMax(b).cwiseMax(c) + reach};
+    origin_ = a.cast<double>();
+    for (Eigen::Index i = 0; i < 3; ++i) {
+      const Vec2d from = corners_[i].cast<double>() - origin_;
+      const Vec2d to = corners_[i + 1].cast<double>() - origin_;
+      inward_x_[i] = from.y() - to.y();
+      inward_y_[i] = to.x() - from.x();
+      // Far more than the rounding of these sums, so that no corner is missed.
+      const double slack = 1e-12 * (to - from).squaredNorm() + 1e-12 * from.squaredNorm();
+      least_[i] =
+          inward_x_[i] * from.x() + inward_y_[i] * from.y() - slack - (i == 2 ? margin_ : 0);
+    }
   }
 
-  bool reaches(const GridBox& box) const {
-    if (box.low.x > box_.high.x + reach_ || box.high.x < box_.low.x - reach_ ||
-        box.low.y > box_.high.y + reach_ || box.high.y < box_.low.y - reach_) {
-      return false;
-    }
-    for (std::size_t side = 0; side < 3; ++side) {
-      const GridPoint from = corners_[side];
-      const GridPoint to = corners_[side + 1];
-      const GridPoint innermost{to.y > from.y ? box.low.x : box.high.x,
-                                to.x > from.x ? box.high.y : box.low.y};
-      if (area(from, to, innermost) < (side == 2 ? -margin_ : 0)) return false;
-    }
-    return true;
+  bool reaches(const CornerBounds& bounds) const {
+    if (!box_.intersects(bounds.aligned)) return false;
+    const Eigen::Array4d deepest = inward(bounds.centre - origin_) +
+                                   inward(bounds.half_length).abs() +
+                                   inward(bounds.half_width).abs();
+    return (deepest - least_).minCoeff() >= 0;
+  }
+
+  bool reaches(const Vec2& p) const {
+    if ((inward(p.cast<double>() - origin_) - least_).minCoeff() < 0) return false;
+    return box_.contains(p) && side(0, p) >= 0 && side(1, p) >= 0 && side(2, p) >= -margin_;
   }
 
   /// For a point that the ear reaches: whether it lies only in the margin.
-  bool is_beyond(GridPoint p) const { return side(2, p) < 0; }
+  bool is_beyond(const Vec2& p) const { return side(2, p) < 0; }
 
   /// For a corner in or on the triangle: whether it or either of its edges is in the way. One that
   /// only touches the ear from outside, as across a keyhole's bridge, is not.
-  bool is_spoiled_by(GridPoint before, GridPoint p, GridPoint after) const {
+  bool is_spoiled_by(const Vec2& before, const Vec2& p, const Vec2& after) const {
     if (side(0, p) > 0 && side(1, p) > 0) return true;
     return heads_inside(p, before) || heads_inside(p, after);
   }
 
  private:
-  std::int64_t side(std::size_t i, GridPoint p) const {
-    return area(corners_[i], corners_[i + 1], p);
+  double side(std::size_t i, const Vec2& p) const {
+    return signed_area(corners_[i], corners_[i + 1], p);
   }
 
-  bool heads_inside(GridPoint from, GridPoint to) const {
+  Eigen::Array4d inward(const Vec2d& step) const {
+    return inward_x_ * step.x() + inward_y_ * step.y();
+  }
+
+  bool heads_inside(const Vec2& from, const Vec2& to) const {
     for (std::size_t i = 0; i < 3; ++i) {
       if (side(i, from) == 0 && side(i, to) <= 0) return false;
     }
     return true;
   }
 
-  std::array<GridPoint, 4> corners_;
-  std::int64_t margin_;
-  std::int64_t reach_;
-  GridBox box_;
+  std::array<Vec2, 4> corners_;
+  double margin_;
+  Eigen::AlignedBox2f box_;
+  // The three sides as half-planes about `origin_`, for quick tests that may err toward "inside".
+  Vec2d origin_;
+  Eigen::Array4d inward_x_ = Eigen::Array4d::Zero();
+  Eigen::Array4d inward_y_ = Eigen::Array4d::Zero();
+  Eigen::Array4d least_ = Eigen::Array4d::Zero();
 };
 
 }  // namespace
 
 EarClipper::Rank EarClipper::rank_by_shape(std::uint32_t corner) const {
-  const GridPoint a = points_[links_[corner].previous];
-  const GridPoint b = points_[corner];
-  const GridPoint c = points_[links_[corner].next];
+  const Vec2& a = points_[links_[corner].previous];
+  const Vec2& b = points_[corner];
+  const Vec2& c = points_[links_[corner].next];
   if (a == b || b == c) return Rank::repeated;
-  const std::int64_t turn = area(a, b, c);
+  const double turn = signed_area(a, b, c);
   if (turn < 0) return Rank::reflex;
-  if (turn == 0) return dot(b, a, c) > 0 ? Rank::spike : Rank::flat;
-  const std::int64_t longest =
+  if (turn == 0) return dot_from(b, a, c) > 0 ? Rank::spike : Rank::flat;
+  const double longest =
       std::max({squared_distance(a, b), squared_distance(b, c), squared_distance(c, a)});
-  return turn > area_at_height(longest, tolerance_) ? Rank::clean : Rank::thin;
+  return turn > std::sqrt(longest) * tolerance_ ? Rank::clean : Rank::thin;
 }
 
 EarClipper::Rank EarClipper::rank(std::uint32_t corner) {
   Rank result = rank_by_shape(corner);
   if (result != Rank::clean && result != Rank::thin) return result;
   const Link link = links_[corner];
-  const GridPoint a = points_[link.previous];
-  const GridPoint b = points_[corner];
-  const GridPoint c = points_[link.next];
+  const Vec2& a = points_[link.previous];
+  const Vec2& b = points_[corner];
+  const Vec2& c = points_[link.next];
   const Ear ear(a, b, c, result == Rank::clean ? tolerance_ : 0);
 
-  const auto spoils = [&](std::uint32_t other) {
-    const GridPoint p = points_[other];
-    if (other == corner || !ear.reaches({p, p})) return false;
+  int touches = 0;
+  const auto settles = [&](std::uint32_t other, const Vec2& p) {
+    if (other == corner || other == link.previous || other == link.next || !ear.reaches(p))
+      return false;
     if (ear.is_beyond(p)) {
       result = Rank::thin;
-      return false;
+    } else {
+      const Vec2& before = points_[links_[other].previous];
+      const Vec2& after = points_[links_[other].next];
+      // Where the outline comes back along both sides, nothing here tells a bent slit, which has
+      // the polygon on both sides, from a bent thread, which has it on neither.
+      const bool doubled = p == b && runs_along(b, c, before) && runs_along(b, a, after);
+      const Vec2d centre = (a.cast<double>() + b.cast<double>() + c.cast<double>()) / 3;
+      if (ear.is_spoiled_by(before, p, after) || (doubled && !is_inside_outline(centre, corner))) {
+        result = Rank::blocked;
+      }
+      --spare_touches_;
+      ++touches;
     }
-    const GridPoint before = points_[links_[other].previous];
-    const GridPoint after = points_[links_[other].next];
-    if (ear.is_spoiled_by(before, p, after)) return true;
-    // The outline comes back along both sides. Nothing here tells a bent slit, which has the
-    // polygon on both sides, from a bent thread, which has it on neither.
-    const bool doubled = p == b && runs_along(b, c, before) && runs_along(b, a, after);
-    return doubled && !is_inside_outline(a, b, c, corner);
+    return result == Rank::blocked || (spare_touches_ < 0 && touches > 16);
   };
-  const auto reaches = [&](const GridBox& box) { return ear.reaches(box); };
-  return intruders_.search(reaches, spoils) ? Rank::blocked : result;
+  intruders_.search([&](const CornerBounds& bounds) { return ear.reaches(bounds); }, settles);
+  return result;
 }
 
-bool EarClipper::is_inside_outline(GridPoint a, GridPoint b, GridPoint c, std::uint32_t start) {
+bool EarClipper::is_inside_outline(const Vec2d& place, std::uint32_t start) {
   if (spare_work_ < 0) return true;
-  const double x = (1.0 * a.x + b.x + c.x) / 3;
-  const double y = (1.0 * a.y + b.y + c.y) / 3;
   int winding = 0;
   std::uint32_t corner = start;
   do {
-    const GridPoint p = points_[corner];
+    const Vec2d p = points_[corner].cast<double>() - place;
     corner = links_[corner].next;
-    const GridPoint q = points_[corner];
-    const bool is_left = (q.x - p.x) * (y - p.y) > (q.y - p.y) * (x - p.x);
-    if (p.y <= y && q.y > y && is_left) ++winding;
-    if (p.y > y && q.y <= y && !is_left) --winding;
+    const Vec2d q = points_[corner].cast<double>() - place;
+    const bool is_left = p.x() * q.y() > p.y() * q.x();
+    if (p.y() <= 0 && q.y() > 0 && is_left) ++winding;
+    if (p.y() > 0 && q.y() <= 0 && !is_left) --winding;
     --spare_work_;
   } while (corner != start);
   return winding > 0;
@@ -151,10 +161,11 @@ bool EarClipper::is_inside_outline(GridPoint a, GridPoint b, GridPoint c, std::u
 
 void EarClipper::offer(std::uint32_t corner, Rank rank) {
   Link& link = links_[corner];
+  // The bits of a positive double are in the order of its value.
   const auto diagonal =
-      static_cast<std::uint64_t>(squared_distance(points_[link.previous], points_[link.next]));
+      std::bit_cast<std::uint64_t>(squared_distance(points_[link.previous], points_[link.next]));
   heap_.push_back(
-      {static_cast<std::uint64_t>(rank) << rank_shift | diagonal / 2, corner, ++link.ticket});
+      {static_cast<std::uint64_t>(rank) << rank_shift | diagonal >> 2, corner, ++link.ticket});
   std::push_heap(heap_.begin(), heap_.end());
 }
 
@@ -176,11 +187,12 @@ void EarClipper::refresh_all(std::uint32_t start) {
   } while (corner != start);
 }
 
-void EarClipper::run(std::span<const GridPoint> points, double tolerance, Triangle* out) {
+void EarClipper::run(std::span<const Vec2> points, double tolerance, Triangle* out) {
   const auto size = static_cast<std::uint32_t>(points.size());
   points_ = points;
   tolerance_ = tolerance;
   spare_work_ = 20'000 + 32 * std::int64_t{size};
+  spare_touches_ = 1'000'000 + 16 * std::int64_t{size};
   links_.resize(size);
   for (std::uint32_t i = 0; i < size; ++i) links_[i] = {(i + size - 1) % size, (i + 1) % size, 0};
   intruders_.build(points);

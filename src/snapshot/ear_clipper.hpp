@@ -15,9 +15,9 @@ namespace kiln::impl {
 /// keep each search for an intruding corner local. All decisions are exact. It keeps its buffers.
 class EarClipper {
  public:
-  /// Writes `points.size() - 2` triangles. A height within `tolerance` grid steps may be only
-  /// rounding, so triangles that thin are made last.
-  void run(std::span<const GridPoint> points, double tolerance, Triangle* out);
+  /// Writes `points.size() - 2` triangles. A height within `tolerance` may be only rounding, so
+  /// triangles that thin are made last.
+  void run(std::span<const Vec2> points, double tolerance, Triangle* out);
 
  private:
   /// How good an ear is, best first. Those after `thin` are clipped only when nothing else is left,
@@ -41,14 +41,16 @@ class EarClipper {
 
   Rank rank_by_shape(std::uint32_t corner) const;
   Rank rank(std::uint32_t corner);
-  bool is_inside_outline(GridPoint a, GridPoint b, GridPoint c, std::uint32_t start);
+  bool is_inside_outline(const Vec2d& place, std::uint32_t start);
   void offer(std::uint32_t corner, Rank rank);
   void refresh(std::uint32_t corner);
   void refresh_all(std::uint32_t start);
 
-  std::span<const GridPoint> points_;
+  std::span<const Vec2> points_;
   double tolerance_ = 0;
-  std::int64_t spare_work_ = 0;  // For passes over the whole outline, so that they stay linear.
+  // Allowances that keep outlines which touch themselves everywhere from taking quadratic time.
+  std::int64_t spare_work_ = 0;
+  std::int64_t spare_touches_ = 0;
   std::vector<Link> links_;
   std::vector<Candidate> heap_;
   CornerTree intruders_;  // Only a corner that is not clearly convex can spoil an ear.

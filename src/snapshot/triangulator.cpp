@@ -37,9 +37,9 @@ double diagonal_merit(const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3
   return agreement > 0 ? 1 : 0;
 }
 
-/// Lays the outline on the integer grid, counter-clockwise. Returns the rounding noise in grid
-/// steps, or nothing if the outline has no area to face by.
-std::optional<double> flatten(const Outline& outline, std::vector<GridPoint>& flat) {
+/// Lays the outline flat, counter-clockwise. Returns the height that rounding alone could give a
+/// triangle, or nothing if the outline has no area to face by.
+std::optional<double> flatten(const Outline& outline, std::vector<Vec2>& flat) {
   Vec3d normal = polygon_normal(outline.size, outline);
   if (!normal.allFinite() || normal.isZero(0)) return std::nullopt;
   normal.normalize();
@@ -59,28 +59,20 @@ std::optional<double> flatten(const Outline& outline, std::vector<GridPoint>& fl
   Eigen::Index v = (dropped + 2) % 3;
   if (normal[dropped] < 0) std::swap(u, v);
   const bool is_planar = bulge <= 2 * rounding_noise * normal.cwiseAbs().dot(largest);
-  const auto project = [&](std::uint32_t i) {
-    Vec3d p = outline(i) - origin;
-    if (!is_planar) p -= normal * normal.dot(p);
-    return Vec2d(p[u], p[v]);
-  };
-
-  Eigen::AlignedBox2d box;
-  for (std::uint32_t i = 0; i < outline.size; ++i) box.extend(project(i));
-  const double scale = std::ldexp(1.0, 29 - std::ilogb(box.sizes().maxCoeff()));
   flat.resize(outline.size);
   for (std::uint32_t i = 0; i < outline.size; ++i) {
-    const Vec2d p = (project(i) - box.min()) * scale;
-    flat[i] = {static_cast<std::int32_t>(p.x()), static_cast<std::int32_t>(p.y())};
+    Vec3d p = outline(i);
+    if (!is_planar) p -= origin + normal * normal.dot(p - origin);
+    flat[i] = Vec2d(p[u], p[v]).cast<float>();
+    if (!flat[i].allFinite()) return std::nullopt;
   }
-  return std::clamp(rounding_noise * std::max(largest[u], largest[v]) * scale, 2.0, 0x1p30);
+  return rounding_noise * std::max(largest[u], largest[v]);
 }
 
 /// Whether every corner clearly turns left, and the outline goes round only once.
-bool is_convex(std::span<const GridPoint> flat, double tolerance) {
-  const auto edge = [&](std::size_t i) {
-    const GridPoint to = flat[i + 1 < flat.size() ? i + 1 : 0];
-    return Vec2d(to.x - flat[i].x, to.y - flat[i].y);
+bool is_convex(std::span<const Vec2> flat, double tolerance) {
+  const auto edge = [&](std::size_t i) -> Vec2d {
+    return flat[i + 1 < flat.size() ? i + 1 : 0].cast<double>() - flat[i].cast<double>();
   };
   int laps = 0;
   Vec2d in = edge(flat.size() - 1);

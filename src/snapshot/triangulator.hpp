@@ -61,7 +61,7 @@ class Triangulator {
                                           std::uint32_t size);
 
   std::vector<Triangle> triangles_;
-  std::vector<GridPoint> flat_;
+  std::vector<Vec2> flat_;
   EarClipper clipper_;
 };
 

@@ -1,0 +1,185 @@
+// Counts and sabotages allocations by replacing operator new.
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+
+#include <kiln/core.hpp>
+
+#include "support/catch.hpp"
+
+namespace {
+
+std::atomic<long> allocations = 0;
+std::atomic<long> failing_allocation = -1;
+
+void* counted_allocation(std::size_t size, std::size_t alignment) {
+  void* memory = nullptr;
+  if (allocations++ == failing_allocation || posix_memalign(&memory, alignment, size + 1) != 0) {
+    throw std::bad_alloc();
+  }
+  return memory;
+}
+
+template <class Work>
+long count_allocations(const Work& work) {
+  const long before = allocations;
+  work();
+  return allocations - before;
+}
+
+}  // namespace
+
+void* operator new(std::size_t size) {
+  return counted_allocation(size, alignof(std::max_align_t));
+}
+void* operator new(std::size_t size, std::align_val_t alignment) {
+  return counted_allocation(size, static_cast<std::size_t>(alignment));
+}
+void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+  return std::malloc(size);
+}
+void operator delete(void* memory) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
+}
+void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+  std::free(memory);
+}
+
+namespace kiln::test {
+namespace {
+
+Detail dressed_torus(int rows) {
+  Detail mesh = torus({.rows = rows, .columns = rows});
+  mesh.add_attribute<std::string>(Domain::primitive, "material",
+                                  {.default_value = "a rather long name"});
+  mesh.add_attribute<float>(Domain::vertex, "crease");
+  mesh.add_attribute<double>(Domain::detail, "a detail attribute with a long name");
+  mesh.add_group(Domain::vertex, "seam", Role::edge);
+  mesh.add_group(Domain::point, "pinned");
+  mesh.add_group(Domain::primitive, "top");
+  mesh.set_in_group(mesh.vertex_at(0), "seam");
+  mesh.set_in_group(mesh.point_at(0), "pinned");
+  mesh.set_in_group(mesh.primitive_at(0), "top");
+  return mesh;
+}
+
+}  // namespace
+
+TEST_CASE("the counter sees Kiln's own arrays") {
+  Detail mesh;
+  CHECK(count_allocations([&] { mesh.add_point(Vec3::Zero()); }) > 0);
+}
+
+TEST_CASE("edits after reserve allocate nothing") {
+  Detail mesh = dressed_torus(20);
+  const Detail earlier_copy = mesh;
+  if (GENERATE(false, true)) mesh.vertices(mesh.point_at(0));
+  mesh.reserve({5000, 30'000, 5000});
+  const std::array positions{Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(0, 1, 0)};
+  const std::array<std::uint32_t, 1> sizes{3};
+
+  CHECK(count_allocations([&] {
+          for (std::size_t i = 0; i < 300; ++i) {
+            const auto points = mesh.add_points(positions);
+            const PointId extra = mesh.add_point(Vec3::Ones());
+            const PrimitiveId face = mesh.add_polygon({points[0], points[1], points[2], extra});
+            mesh.add_polyline({points[0], extra});
+            const auto bulk =
+                mesh.add_polygons(sizes, std::array{points[0].slot, points[1].slot, extra.slot});
+            mesh.insert_vertex(mesh.primitive_at(i), 1, points[2]);
+            mesh.reverse(mesh.primitive_at(i));
+            mesh.rewire(mesh.vertices(face)[0], mesh.point_at(0));
+            mesh.set_position(points[0], Vec3::UnitZ());
+            mesh.remove(mesh.vertices(face)[1]);
+            mesh.remove(std::array{bulk[0], face});
+            mesh.remove(extra);
+          }
+          mesh.remove_unused_points();
+        }) == 0);
+  mesh.validate();
+  earlier_copy.validate();
+}
+
+TEST_CASE("adding and removing for ever reuses the same slots") {
+  Detail mesh = dressed_torus(4);
+  mesh.reserve({20, 100, 20});
+  CHECK(count_allocations([&] {
+          for (int i = 0; i < 10'000; ++i) {
+            const PointId point = mesh.add_point(Vec3::Zero());
+            const PrimitiveId face = mesh.add_polygon({point, mesh.point_at(0), mesh.point_at(1)});
+            mesh.insert_vertex(face, 0, mesh.point_at(2));
+            mesh.remove(face);
+            mesh.remove(point);
+          }
+        }) == 0);
+}
+
+TEST_CASE("a warm recompile allocates nothing") {
+  Detail mesh = dressed_torus(150);
+  mesh.insert_vertex(mesh.primitive_at(7), 2, mesh.point_at(500));  // Concave, for the ear clipper.
+  mesh.reserve({30'000, 100'000, 30'000});
+  Compiler compiler;
+  Snapshot held;
+  const auto frame = [&] {
+    mesh.write_matrix<float>(Domain::point, "P") *= 2;
+    mesh.reverse(mesh.primitive_at(3));
+    held = compiler.compile(mesh);
+  };
+  for (int i = 0; i < 4; ++i) frame();
+  CHECK(count_allocations([&] {
+          for (int i = 0; i < 4; ++i) frame();
+        }) == 0);
+  CHECK(held.triangle_count() == 2 * 150 * 150 + 1);
+}
+
+TEST_CASE("copying a Detail costs the same at any size") {
+  const Detail small = dressed_torus(3);
+  const Detail large = dressed_torus(200);
+  const auto copy_cost = [](const Detail& mesh) {
+    return count_allocations([&] { Detail(mesh).point_count(); });
+  };
+  CHECK(copy_cost(small) == copy_cost(large));
+  CHECK(Detail(large).positions().data() == large.positions().data());
+}
+
+TEST_CASE("running out of memory in an edit leaves the Detail as it was") {
+  using Edit = void (*)(Detail&);
+  const Edit edit = GENERATE(
+      as<Edit>(),
+      [](Detail& mesh) {
+        mesh.add_polygon({mesh.point_at(0), mesh.point_at(1), mesh.point_at(2)});
+      },
+      [](Detail& mesh) { mesh.insert_vertex(mesh.primitive_at(0), 1, mesh.point_at(9)); },
+      [](Detail& mesh) { mesh.remove(mesh.point_at(0)); }, [](Detail& mesh) { mesh.compact(); },
+      [](Detail& mesh) { triangulate(mesh); }, [](Detail& mesh) { compute_normals(mesh, {10}); });
+  Detail original = dressed_torus(6);
+  original.add_polyline({original.point_at(0), original.point_at(5)});
+  original.vertices(original.point_at(0));
+  const Snapshot before = compile(original);
+  long failures = 0;
+  for (bool failed = true; failed; ++failures) {
+    Detail mesh = original;
+    failing_allocation = allocations + failures;
+    try {
+      edit(mesh);
+      failed = false;
+    } catch (const std::bad_alloc&) {
+    }
+    failing_allocation = -1;
+    mesh.validate();
+    if (!failed) break;
+    const Snapshot after = compile(mesh);
+    REQUIRE(std::ranges::equal(after.indices(), before.indices()));
+    REQUIRE(std::ranges::equal(after.stream<Vec3>("N"), before.stream<Vec3>("N")));
+  }
+  CHECK(failures > 0);
+}
+
+}  // namespace kiln::test

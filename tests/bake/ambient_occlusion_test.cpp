@@ -1,0 +1,130 @@
+#include "base/geometry.hpp"
+#include "support/support.hpp"
+
+namespace kiln::test {
+namespace {
+
+/// A floor with a disc of radius 1 at height 1 over its middle.
+Detail floor_under_disc() {
+  Detail mesh = grid({.size = {4, 4}, .rows = 4, .columns = 4});
+  mesh.remove_attribute(Domain::point, "N");
+  std::vector<Vec3> rim(360);
+  for (std::size_t i = 0; i < rim.size(); ++i) {
+    const double angle = impl::radians(static_cast<double>(i));
+    rim[i] = impl::Vec3d(std::cos(angle), 1, std::sin(angle)).cast<float>();
+  }
+  add_outline(mesh, rim);
+  return mesh;
+}
+
+/// One less the view factor to that disc, from a distance off its axis.
+double open_beside_disc(double offset) {
+  const double sum = 2 + offset * offset;
+  return 1 - (1 - (sum - 2) / std::sqrt(sum * sum - 4 * offset * offset)) / 2;
+}
+
+float baked(const Detail& mesh, VertexId vertex) {
+  return mesh.get<Vec3>(vertex, "Cd").x();
+}
+
+}  // namespace
+
+TEST_CASE("a floor under a disc matches the closed form at any scale and place") {
+  const float scale = GENERATE(0.001F, 1.0F, 1000.0F);
+  const float far = GENERATE(0.0F, 3.0F, 5000.0F);
+  const Quat tilt = GENERATE(0, 1) == 0 ? Quat::Identity() : Random(1).rotation();
+  const Detail upright = floor_under_disc();
+  Detail mesh = upright;
+  for (Vec3& p : mesh.write<Vec3>(Domain::point, "P"))
+    p = scale * (tilt * p + far * Vec3(1, -2, 0.7F));
+  CHECK(bake_ao(mesh, {.samples = 1024}).domain == Domain::point);
+  mesh.validate();
+  CHECK_FALSE(mesh.find_attribute("N"));
+  for (std::size_t slot = 0; slot < 25; ++slot) {
+    CAPTURE(scale, far, slot);
+    const Vec3 colour = mesh.get<Vec3>(mesh.point_at(slot), "Cd");
+    CHECK(colour.x() == Approx(open_beside_disc(upright.positions()[slot].norm())).margin(0.01));
+    CHECK(colour == Vec3::Constant(colour.x()));
+  }
+}
+
+TEST_CASE("distance limits what occludes, at any count of samples") {
+  Detail mesh = floor_under_disc();
+  const int samples = GENERATE(101, 256);
+  for (const auto& [distance, open] : {std::pair(0.99F, 1.0), {1.25F, 0.64}, {9.0F, 0.5}}) {
+    bake_ao(mesh, {.samples = samples, .distance = distance});
+    CHECK(mesh.get<Vec3>(mesh.point_at(12), "Cd").x() == Approx(open).margin(0.01));
+  }
+}
+
+TEST_CASE("convex shapes are wholly open, and shut from inside") {
+  const float far = GENERATE(0.0F, 0.9F, 100.0F);
+  for (Detail mesh : {box(), sphere(), sphere({.rows = 3, .columns = 4})}) {
+    const Quat turn = Random(2).rotation();
+    for (Vec3& p : mesh.write<Vec3>(Domain::point, "P")) p = turn * p + Vec3::Constant(far);
+    for (const float cusp : {20.0F, 180.0F}) {
+      compute_normals(mesh, {cusp});
+      const Domain domain = bake_ao(mesh, {.samples = 64}).domain;
+      CHECK(mesh.read_matrix<float>(domain, "Cd").minCoeff() == 1);
+      mesh.write_matrix<float>(domain, "N") *= -1;
+      bake_ao(mesh, {.samples = 64});
+      CHECK(mesh.read_matrix<float>(domain, "Cd").maxCoeff() == 0);
+    }
+  }
+}
+
+TEST_CASE("each side of a hard edge is baked for itself") {
+  // A long step: a floor, a riser, and a tread. The middle row of points is far from the ends.
+  Detail mesh = grid({.rows = 2, .columns = 3});
+  const std::array profile{Vec2(-1000, 0), Vec2(0, 0), Vec2(0, 1), Vec2(1, 1)};
+  for (const PointId point : mesh.points()) {
+    const Vec2& place = profile[point.slot % 4];
+    mesh.set_position(point, {place.x(), place.y(), 2000 * mesh.position(point).z()});
+  }
+  mesh.add_attribute<Vec3>(Domain::primitive, "Cd");
+  compute_normals(mesh, {40});
+  CHECK(bake_ao(mesh, {.samples = 1024}).domain == Domain::vertex);
+  CHECK_FALSE(mesh.has_attribute(Domain::primitive, "Cd"));
+  for (const VertexId vertex : mesh.vertices(mesh.point_at(5)))
+    CHECK(baked(mesh, vertex) == Approx(0.5).margin(0.01));
+  for (const VertexId vertex : mesh.vertices(mesh.point_at(6))) {
+    const bool is_tread = mesh.get<Vec3>(vertex, "N").y() > 0.5F;
+    CHECK(baked(mesh, vertex) == Approx(is_tread ? 1 : 0.5).margin(0.01));
+  }
+}
+
+TEST_CASE("a cancelled or refused bake changes nothing") {
+  Detail mesh = random_mesh(1, 600);
+  const std::string before = contents(mesh);
+  const Progress give_up = [](float fraction) { return fraction == 0; };
+  CHECK(fails_with(ErrorCode::cancelled, [&] { bake_ao(mesh, {.progress = give_up}); }));
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { bake_ao(mesh, {.samples = 0}); }));
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { bake_ao(mesh, {.distance = -1}); }));
+  CHECK((contents(mesh) == before));
+}
+
+TEST_CASE("the main job gives the same bytes at any thread count") {
+  const auto run = [](int threads) {
+    std::string bytes;
+    with_threads(threads, [&] {
+      const TempFolder folder;
+      Detail mesh = torus({.rows = 130, .columns = 140});
+      Random random(3);
+      for (Vec3& p : mesh.write<Vec3>(Domain::point, "P")) p += 0.003F * random.in_cube();
+      mesh.remove(mesh.point_at(77));
+      compute_normals(mesh, {180});
+      save(mesh, folder / "a.obj");
+      mesh = load(folder / "a.obj").detail;
+      bytes = contents(mesh);
+      compute_normals(mesh, {25});
+      bake_ao(mesh, {.samples = 4});
+      save(mesh, folder / "a.glb");
+      save(render(compile(mesh), {.width = 100, .height = 100, .wire = true}), folder / "a.png");
+      bytes += read_bytes(folder / "a.glb") + read_bytes(folder / "a.png");
+    });
+    return bytes;
+  };
+  CHECK((run(1) == run(3)));
+}
+
+}  // namespace kiln::test

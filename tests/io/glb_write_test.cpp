@@ -1,0 +1,132 @@
+#include <cstring>
+
+#include <nlohmann/json.hpp>
+#include <stb_image.h>
+
+#include "support/support.hpp"
+
+namespace kiln::test {
+namespace {
+
+struct ParsedGlb {
+  explicit ParsedGlb(const fs::path& path) : bytes(read_bytes(path)) {
+    std::memcpy(&json_size, &bytes[12], sizeof(json_size));
+    json = nlohmann::json::parse(bytes.substr(20, json_size));
+  }
+
+  template <class T>
+  std::vector<T> values(std::size_t index) const {
+    const auto& accessor = json["accessors"][index];
+    const auto& view = json["bufferViews"][accessor["bufferView"].get<std::size_t>()];
+    std::vector<T> result(accessor["count"].get<std::size_t>());
+    const std::size_t start =
+        28 + json_size + view["byteOffset"].get<std::size_t>() + accessor.value("byteOffset", 0U);
+    std::memcpy(static_cast<void*>(result.data()), &bytes[start], result.size() * sizeof(T));
+    return result;
+  }
+
+  std::string bytes;
+  std::uint32_t json_size = 0;
+  nlohmann::json json;
+};
+
+void require_valid_glbs(const fs::path& validator, const TempFolder& folder) {
+  std::vector<std::string> words{"node", source_path("tests/io/validate_glb.js"), validator};
+  for (const std::string& name : folder.names()) {
+    if (name.ends_with(".glb")) words.push_back(name);
+  }
+  REQUIRE(words.size() > 3);
+  const Outcome outcome = run_program(words, folder.path());
+  INFO(outcome.output << outcome.errors);
+  REQUIRE(outcome.status == 0);
+}
+
+}  // namespace
+
+TEST_CASE("a GLB has a range for each material, linear colours and a flipped V") {
+  const TempFolder folder;
+  Detail mesh = random_mesh(1);
+  mesh.set_material("oak", {.colour = {0.5F, 0.25F, 0}});
+  CHECK(contains(save(mesh, folder / "a.GLB").warnings, "vertex attribute 'crease'"));
+  const ParsedGlb glb(folder / "a.GLB");
+  const Snapshot snapshot = compile(mesh);
+  const auto& primitives = glb.json["meshes"][0]["primitives"];
+  REQUIRE(primitives.size() == snapshot.ranges().size() + snapshot.line_ranges().size());
+  for (std::size_t i = 0; i < snapshot.ranges().size(); ++i) {
+    const DrawRange& range = snapshot.ranges()[i];
+    CHECK(std::ranges::equal(glb.values<std::uint16_t>(primitives[i]["indices"]),
+                             snapshot.indices().subspan(range.first_index, range.index_count)));
+    const auto& material = glb.json["materials"][primitives[i]["material"].get<std::size_t>()];
+    CHECK(material.value("name", "") == range.material);
+    CHECK(material["pbrMetallicRoughness"]["baseColorFactor"][0].get<float>() ==
+          (range.material == "oak" ? 0.5F : 1));
+  }
+  const auto& attributes = primitives[0]["attributes"];
+  CHECK(std::ranges::equal(glb.values<Vec3>(attributes["POSITION"]), snapshot.positions()));
+  CHECK(std::ranges::equal(glb.values<Vec3>(attributes["COLOR_0"]), snapshot.stream<Vec3>("Cd")));
+  CHECK(glb.values<Vec2>(attributes["TEXCOORD_0"])[0].y() == 1);
+}
+
+TEST_CASE("the Khronos validator accepts the GLB of awkward geometry") {
+  const auto validator = optional_folder("KILN_GLTF_VALIDATOR");
+  if (!validator) return;
+  const TempFolder folder;
+  save(Detail(), folder / "empty.glb");
+  save(grid({.rows = 255, .columns = 255}), folder / "index 65535.glb");
+  Detail cloud;
+  cloud.add_point(Vec3::Ones());
+  CHECK(contains(save(cloud, folder / "cloud.glb").warnings, "no primitive uses"));
+
+  save(render(Snapshot(), {.width = 4, .height = 4}), folder / "texture.png");
+  Detail mesh = random_mesh(2);
+  mesh.set_material(
+      "oak",
+      {.colour = {2, -1, 0}, .emission = {5, 1, 0}, .colour_texture = {folder / "texture.png"}});
+  mesh.set_material("iron", {.alpha = 0.5F, .normal_texture = {folder / "missing.png"}});
+  mesh.set(*mesh.primitives().begin(), "material", "\"caf\xE9\n");
+  mesh.add_attribute<Eigen::Vector3d>(Domain::vertex, "N");
+  mesh.add_attribute<float>(Domain::primitive, "Alpha", {.default_value = 1.5F});
+  const Warnings warnings = save(mesh, folder / "awkward.glb").warnings;
+  for (const char* part : {"missing.png", "clamped", "no length"}) CHECK(contains(warnings, part));
+  CHECK(ParsedGlb(folder / "awkward.glb").json["images"].size() == 1);
+  mesh.remove_attribute(Domain::vertex, "uv");
+  save(mesh, folder / "no uv.glb");
+  require_valid_glbs(*validator, folder);
+}
+
+TEST_CASE("the main job runs on every public model, and the Khronos validator accepts each") {
+  const auto models = corpus();
+  const auto validator = optional_folder("KILN_GLTF_VALIDATOR");
+  if (!models || !validator) return;
+  const TempFolder folder;
+  for (const auto& entry : fs::directory_iterator(*models / "models")) {
+    if (entry.path().extension() != ".obj") continue;
+    const std::string name = entry.path().stem().string();
+    const Outcome outcome = run_program(
+        {KILN_BIN_DIR "/kiln", "load", entry.path(), "normals", "--cusp", "40", "bake-ao",
+         "--samples", "256", "save", name + ".glb", "render", name + ".png", "--size", "160,120"},
+        folder.path());
+    INFO(name << ": " << outcome.errors);
+    REQUIRE(outcome.status == 0);
+    const ParsedGlb glb(folder / (name + ".glb"));
+    const auto colours =
+        glb.values<Vec3>(glb.json["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"]);
+    CHECK(std::ranges::max(colours, {}, &Vec3::sum).x() == 1);
+    CHECK(std::ranges::min(colours, {}, &Vec3::sum).x() < 0.6F);
+  }
+  require_valid_glbs(*validator, folder);
+}
+
+TEST_CASE("a saved PNG decodes to the same pixels") {
+  const TempFolder folder;
+  const Image image = render(compile(box()), {.width = 40, .height = 30});
+  save(image, folder / "a.png");
+  Eigen::Vector3i size;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load((folder / "a.png").c_str(), &size.x(), &size.y(), &size.z(), 4), stbi_image_free);
+  REQUIRE(size == Eigen::Vector3i(40, 30, 4));
+  CHECK(std::memcmp(pixels.get(), image.pixels.data(), 4 * image.pixels.size()) == 0);
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { save(Image{2, 2, {}}, folder / "b.png"); }));
+}
+
+}  // namespace kiln::test
