@@ -85,6 +85,7 @@ TEST_CASE("the examples run") {
                  "hard: 8 points, 24 vertices, 6 primitives -> 24 render vertices, 36 indices"));
   CHECK(contains(run("painted_sphere"), "360 frames, 23040 hits"));
   run("readme");
+  CHECK(contains(run("docs"), "polygon "));
   CHECK(folder.names() ==
         std::vector<std::string>{"cube.png", "data", "kiln.glb", "painted_sphere.png"});
 }
