@@ -72,9 +72,6 @@ constexpr std::size_t component_bytes(Storage storage) {
   return storage == Storage::float64 || storage == Storage::int64 ? 8 : 4;
 }
 
-/// Throws `type_mismatch` unless `info` has this type.
-void expect_type(const AttributeInfo& info, ValueType type);
-
 std::string_view name_of(Domain domain);
 std::string_view name_of(Storage storage);
 std::string_view name_of(Role role);

@@ -1,7 +1,7 @@
 // Adding points and primitives to a Detail.
 
 #include <algorithm>
-#include <cstring>
+#include <optional>
 #include <utility>
 
 #include <kiln/geo/detail.hpp>
@@ -24,8 +24,8 @@ void reset_rows(std::span<impl::Attribute> attributes, std::size_t first, std::s
 /// Sets `P`, which is the first point attribute, and the defaults of the rest.
 void fill_points(Store& store, std::size_t first, std::span<const Vec3> positions) {
   const std::span attributes(store.points.attributes);
-  std::memcpy(attributes.front().values.change(first, positions.size()), positions.data(),
-              positions.size_bytes());
+  std::ranges::copy(positions, reinterpret_cast<Vec3*>(
+                                   attributes.front().values.change(first, positions.size())));
   reset_rows(attributes.subspan(1), first, positions.size());
 }
 

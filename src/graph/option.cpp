@@ -50,8 +50,7 @@ std::string Option::describe() const {
   if (type == Type::flag || type == Type::text) return {};
   const std::size_t count = count_of(placeholder);
   const char* noun = type == Type::integer ? "whole number" : "number";
-  const std::string what =
-      count == 1 ? fmt::format("a {}", noun) : fmt::format("{} {}s", count, noun);
+  std::string what = count == 1 ? fmt::format("a {}", noun) : fmt::format("{} {}s", count, noun);
   const bool has_high = range.high < std::numeric_limits<std::int32_t>::max();
   if (range.low <= std::numeric_limits<std::int32_t>::min()) return what;
   if (range.is_open) {

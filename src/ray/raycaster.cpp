@@ -135,11 +135,11 @@ std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
     return std::tuple(hit.primitive, hit.distance, hit.triangle);
   });
   const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
-  const auto repeats = std::ranges::unique(hits, [&](const Hit& a, const Hit& b) {
+  const auto repeats = std::unique(hits.begin(), hits.end(), [&](const Hit& a, const Hit& b) {
     return a.primitive == b.primitive &&
            std::abs(b.distance - a.distance) <= 1e-5F * (a.distance + reach);
   });
-  hits.erase(repeats.begin(), repeats.end());
+  hits.erase(repeats, hits.end());
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.triangle); });
   return std::move(hits);
 }

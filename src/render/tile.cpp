@@ -47,12 +47,12 @@ Tile::Tile(int column, int row, const Vec3& background)
 
 void Tile::draw(const ScreenPolygon& polygon, const ShapeShader& shader) {
   for (std::size_t i = 1; i + 1 < polygon.size; ++i) {
-    draw_triangle({polygon.corners[0], polygon.corners[i], polygon.corners[i + 1]}, shader);
+    draw_triangle(polygon.corners[0], polygon.corners[i], polygon.corners[i + 1], shader);
   }
 }
 
-void Tile::draw_triangle(std::array<ScreenCorner, 3> corners, const ShapeShader& shader) {
-  auto& [a, b, c] = corners;
+void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
+                         const ShapeShader& shader) {
   const std::int64_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
   if (area == 0) return;
   if (area < 0) std::swap(b, c);

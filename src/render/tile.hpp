@@ -22,7 +22,8 @@ class Tile {
   void resolve(Image& image) const;
 
  private:
-  void draw_triangle(std::array<ScreenCorner, 3> corners, const ShapeShader& shader);
+  void draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
+                     const ShapeShader& shader);
 
   int left_;  // In samples.
   int top_;

@@ -1,5 +1,6 @@
 #include <cstring>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 #include <stb_image.h>
 
@@ -102,10 +103,10 @@ TEST_CASE("the main job runs on every public model, and the Khronos validator ac
   for (const auto& entry : fs::directory_iterator(*models / "models")) {
     if (entry.path().extension() != ".obj") continue;
     const std::string name = entry.path().stem().string();
-    const Outcome outcome = run_program(
-        {KILN_BIN_DIR "/kiln", "load", entry.path(), "normals", "--cusp", "40", "bake-ao",
-         "--samples", "256", "save", name + ".glb", "render", name + ".png", "--size", "160,120"},
-        folder.path());
+    const Outcome outcome = run_kiln(fmt::format("load '{0}' normals --cusp 40 bake-ao --samples "
+                                                 "256 save {1}.glb render {1}.png --size 160,120",
+                                                 entry.path().string(), name),
+                                     folder.path());
     INFO(name << ": " << outcome.errors);
     REQUIRE(outcome.status == 0);
     const ParsedGlb glb(folder / (name + ".glb"));

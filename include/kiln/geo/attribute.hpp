@@ -48,6 +48,9 @@ struct AttributeInfo {
 
 namespace impl {
 
+/// Throws `type_mismatch` unless `info` has this type.
+void expect_type(const AttributeInfo& info, ValueType type);
+
 /// Size 0 marks a C++ type that no attribute can have.
 template <class T>
 inline constexpr ValueType type_of{Storage::float32, 0};

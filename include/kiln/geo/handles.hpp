@@ -33,6 +33,7 @@ struct Id {
 
   explicit operator bool() const { return slot != no_slot; }
   bool operator==(const Id&) const = default;
+  // NOLINTNEXTLINE(modernize-use-nullptr): it misreads the comparison that the compiler writes.
   std::strong_ordering operator<=>(const Id&) const = default;
 };
 

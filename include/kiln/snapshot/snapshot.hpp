@@ -18,8 +18,7 @@ namespace kiln {
 
 namespace impl {
 struct Packed;
-void expect_type(const AttributeInfo& info, ValueType type);
-}  // namespace impl
+}
 
 /// One attribute's values, tightly packed. It is a view into its Snapshot.
 struct Stream {
