@@ -7,10 +7,12 @@
 #include <kiln/base/error.hpp>
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
+#include <kiln/geo/selection.hpp>
 #include <kiln/ops/normals.hpp>
 #include <kiln/ops/summarise.hpp>
 #include <kiln/ops/triangulate.hpp>
 #include <kiln/render/render.hpp>
+#include <kiln/shapes/curves.hpp>
 #include <kiln/shapes/shapes.hpp>
 #include <kiln/snapshot/compile.hpp>
 #include <kiln/snapshot/triangulate_polygon.hpp>

@@ -83,7 +83,7 @@ BakeResult bake_ao(Detail& detail, const BakeAoOptions& options) {
   // The same weld as the compile's, kept to lead from each corner to its render vertex.
   Weld weld;
   weld.run(store_of(source), {&normals, 1});
-  const Scene scene(compile(source, {.attributes = {{"N"}}}), false);
+  const Scene scene(compile(source, {.attributes = {{"N"}}}), false, options.progress);
   const Array<float> openness = trace_openness(scene, weld, options);
   Store& store = store_of(detail);
   store.replace_everywhere(grey_colours(store, weld, openness, domain));

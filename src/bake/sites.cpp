@@ -18,6 +18,9 @@ constexpr float inset = 4;
 struct Surroundings {
   Vec3 normal = Vec3::Zero();
   Vec3 inward = Vec3::Zero();
+  Vec3 any_normal = Vec3::Zero();
+  float angle = 0;
+  bool is_two_sided = false;
   float magnitude = 0;
   float height = 1;  // In lifts.
 };
@@ -57,13 +60,19 @@ Array<Site> vertex_sites(const Scene& scene) {
   for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& in, const Vec3& out,
                              const Vec3& normal, float magnitude) {
     Surroundings& own = around[vertex];
-    own.normal += std::acos(std::clamp(-in.dot(out), -1.0F, 1.0F)) * normal;
+    const float angle = std::acos(std::clamp(-in.dot(out), -1.0F, 1.0F));
+    own.normal += angle * normal;
+    own.angle += angle;
+    own.any_normal = normal;
     // The integral of direction over the corner's angle, which cancels when faces close a ring.
     own.inward += normal.cross(in + out);
     own.magnitude = std::max(own.magnitude, magnitude);
   });
   parallel_for(around.size(), [&](std::uint32_t vertex) {
     Surroundings& own = around[vertex];
+    // Faces that lie back to back cancel, as a smooth `N` there does too. Either side will do.
+    own.is_two_sided = own.normal.norm() < 0.02F * own.angle;
+    if (own.is_two_sided) own.normal = own.any_normal;
     own.normal = unit_or(own.normal, unit_or(shading[vertex], Vec3::UnitY()));
     own.inward -= own.normal * own.normal.dot(own.inward);
     own.inward *= inset / std::max(own.inward.norm(), 0.1F);
@@ -82,8 +91,9 @@ Array<Site> vertex_sites(const Scene& scene) {
     const Surroundings& own = around[vertex];
     const Vec3& position = scene.positions()[vertex];
     const float lift = lift_fraction * std::max(own.magnitude, position.cwiseAbs().maxCoeff());
-    sites[vertex] = {position + lift * (own.inward + own.height * facing(vertex, own.normal)),
-                     unit_or(shading[vertex], own.normal)};
+    sites[vertex] = {
+        position + lift * (own.inward + own.height * facing(vertex, own.normal)),
+        own.is_two_sided ? facing(vertex, own.normal) : unit_or(shading[vertex], own.normal)};
   });
   return sites;
 }

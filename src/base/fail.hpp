@@ -1,6 +1,8 @@
 #pragma once
 
+#include <cmath>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include <fmt/core.h>
@@ -18,6 +20,25 @@ template <class... Args>
 template <class T>
 void require(bool holds, std::string_view option, std::string_view rule, const T& value) {
   if (!holds) fail(ErrorCode::invalid_argument, "{} must be {}, not {}", option, rule, value);
+}
+
+inline void require_positive(double value, std::string_view option) {
+  require(value > 0 && std::isfinite(value), option, "above 0", value);
+}
+
+inline void require_at_least(double value, double least, std::string_view option) {
+  if (!(value >= least && std::isfinite(value)))
+    require(false, option, fmt::format("at least {}", least), value);
+}
+
+/// For a number or a vector.
+template <class T>
+void require_finite(const T& value, std::string_view option) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    require(std::isfinite(value), option, "finite", value);
+  } else {
+    for (const auto component : value) require_finite(component, option);
+  }
 }
 
 }  // namespace kiln::impl

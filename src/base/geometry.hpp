@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <numbers>
+#include <span>
+#include <vector>
 
 #include <kiln/base/math.hpp>
 
@@ -37,5 +39,18 @@ inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
   if (length == 0 || !std::isfinite(length)) return fallback;
   return (vector.cast<double>() / length).cast<float>();
 }
+
+/// The cosine and sine at each of `steps + 1` even steps through `turns` of a circle, exact at the
+/// quarter turns.
+std::vector<Vec2d> circle_steps(int steps, double turns = 1);
+
+/// The u, 0 to 1, of a direction round the Y axis. The seam is at the back, and 0.5 faces +Z.
+inline float longitude(const Vec3d& direction) {
+  return static_cast<float>(0.5 + std::atan2(direction.x(), direction.z()) / (2 * pi));
+}
+
+/// Mends one polygon's longitudes: across the seam they run on past 0 or 1, and a corner on the
+/// axis takes the mean of the others.
+void mend_wrapped_uvs(std::span<Vec2> uvs, const std::vector<bool>& is_on_axis);
 
 }  // namespace kiln::impl

@@ -39,4 +39,20 @@ void Meter::report(float fraction) const {
   if (progress_ && !progress_(fraction)) throw Error(ErrorCode::cancelled, "cancelled");
 }
 
+bool Watch::goes_on(float fraction) noexcept {
+  if (is_stopped_ || !progress_ || std::this_thread::get_id() != caller_) return !is_stopped_;
+  try {
+    is_stopped_ = !progress_(fraction);
+  } catch (...) {
+    failure_ = std::current_exception();
+    is_stopped_ = true;
+  }
+  return !is_stopped_;
+}
+
+void Watch::throw_if_stopped() const {
+  if (failure_) std::rethrow_exception(failure_);
+  if (is_stopped_) throw Error(ErrorCode::cancelled, "cancelled");
+}
+
 }  // namespace kiln::impl

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <exception>
 #include <thread>
 #include <vector>
 
@@ -75,6 +76,23 @@ class Meter {
   const Progress& progress_;
   std::size_t total_;
   std::atomic<std::size_t> done_ = 0;
+  std::thread::id caller_ = std::this_thread::get_id();
+};
+
+/// Lets work on any thread ask whether to go on, where no exception may be thrown. The Progress is
+/// called only on the thread that made the Watch.
+class Watch {
+ public:
+  explicit Watch(const Progress& progress) : progress_(progress) {}
+
+  bool goes_on(float fraction = 0) noexcept;
+  /// Throws `cancelled`, or what the Progress threw.
+  void throw_if_stopped() const;
+
+ private:
+  const Progress& progress_;
+  std::atomic<bool> is_stopped_ = false;
+  std::exception_ptr failure_;
   std::thread::id caller_ = std::this_thread::get_id();
 };
 

@@ -39,6 +39,28 @@ std::string excerpt(std::string_view text) {
   return printable(text.substr(0, longest_excerpt)) + (text.size() > longest_excerpt ? "..." : "");
 }
 
+bool matches_wildcards(std::string_view text, std::string_view pattern) {
+  // Only the latest star ever needs to take more.
+  std::size_t after_star = 0;
+  std::size_t taken = 0;
+  std::size_t at = 0;
+  for (std::size_t i = 0; i < text.size();) {
+    if (at < pattern.size() && pattern[at] == '*') {
+      after_star = ++at;
+      taken = i;
+    } else if (at < pattern.size() && (pattern[at] == '?' || pattern[at] == text[i])) {
+      ++at;
+      ++i;
+    } else if (after_star > 0) {
+      at = after_star;
+      i = ++taken;
+    } else {
+      return false;
+    }
+  }
+  return pattern.find_first_not_of('*', at) == std::string_view::npos;
+}
+
 std::string suggestion(std::string_view word, std::span<const std::string> names) {
   if (names.empty()) return {};
   word = word.substr(0, longest_excerpt);

@@ -12,6 +12,9 @@ std::string printable(std::string_view text);
 /// The same, cut short enough for a message.
 std::string excerpt(std::string_view text);
 
+/// `*` stands for any run of bytes and `?` for one.
+bool matches_wildcards(std::string_view text, std::string_view pattern);
+
 /// "; did you mean 'name'?" for the name nearest to a misspelled word, or "" if there is no name.
 std::string suggestion(std::string_view word, std::span<const std::string> names);
 

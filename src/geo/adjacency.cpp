@@ -45,13 +45,13 @@ void Adjacency::grow(std::size_t points, std::size_t vertices) {
 void Adjacency::begin_edit(std::size_t corners, std::size_t vertex_slots) {
   budget_ = least_budget + static_cast<std::int64_t>(vertex_slots) -
             patch_cost * static_cast<std::int64_t>(corners);
-  if (budget_ < 0) built_.store(false, std::memory_order_relaxed);
+  if (budget_ < 0) drop();
 }
 
 std::uint32_t& Adjacency::place_of(std::uint32_t vertex, std::uint32_t point) {
   std::uint32_t* place = &first_[point];
   for (; *place != no_slot && *place > vertex; --budget_) place = &next_[*place];
-  if (budget_ < 0) built_.store(false, std::memory_order_relaxed);
+  if (budget_ < 0) drop();
   return *place;
 }
 

@@ -47,6 +47,7 @@ class Adjacency {
   /// Starts an edit of about `corners` corners. Once patching has cost what a rebuild would, the
   /// lists are dropped, so neither a huge edit nor a point of huge valence turns quadratic.
   void begin_edit(std::size_t corners, std::size_t vertex_slots);
+  void drop() { built_.store(false, std::memory_order_relaxed); }
   void link(std::uint32_t vertex, std::uint32_t point);
   void unlink(std::uint32_t vertex, std::uint32_t point);
 

@@ -4,7 +4,7 @@
 #include <kiln/geo/batch.hpp>
 
 #include "base/fail.hpp"
-#include "geo/edit.hpp"
+#include "geo/edit_builder.hpp"
 
 namespace kiln {
 
@@ -23,12 +23,11 @@ void check_sources(const Store& store, const std::vector<Source<D>>& sources) {
 
 template <Domain D>
 void append(impl::Origins& origins, const std::vector<Source<D>>& sources) {
-  if (origins.offsets.empty()) origins.offsets.push_back(0);
-  for (const Source<D>& source : sources) {
-    origins.sources.push_back(source.id.slot);
-    origins.weights.push_back(source.weight);
-  }
-  origins.offsets.push_back(static_cast<std::uint32_t>(origins.sources.size()));
+  std::vector<impl::Weighted> slots(sources.size());
+  std::ranges::transform(sources, slots.begin(), [](const Source<D>& each) {
+    return impl::Weighted{each.id.slot, each.weight};
+  });
+  add_origin(origins, slots);
 }
 
 /// Differs after any edit that adds, removes or renumbers an element.
@@ -72,13 +71,29 @@ struct Batch::Plan {
 };
 
 Batch::Batch(Detail& detail) : detail_(detail), plan_(std::make_unique<Plan>(store_of(detail))) {}
-Batch::~Batch() = default;
+
+Batch::~Batch() {
+  // The handles of points that never came to be must not match the next ones that do.
+  if (plan_->edit.points.size() > 0) store_of(detail_).advance_epoch();
+}
 
 PointId Batch::add_point(const std::vector<Source<Domain::point>>& sources) {
   const Store& store = plan_->unedited(detail_);
   check_sources(store, sources);
   const PointId point{store.points.slots + plan_->edit.points.size(), store.epoch};
-  append(plan_->edit.points, sources);
+  Vec3 position = Vec3::Zero();
+  impl::Origins& origins = plan_->edit.points;
+  append(origins, sources);
+  const std::size_t last = origins.size() - 1;
+  blend(store.points.at("P"), origins.sources_of(last), origins.weights_of(last),
+        reinterpret_cast<std::byte*>(position.data()));
+  plan_->edit.positions.push_back(position);
+  return point;
+}
+
+PointId Batch::add_point(const std::vector<Source<Domain::point>>& sources, const Vec3& position) {
+  const PointId point = add_point(sources);
+  plan_->edit.positions.back() = position;
   return point;
 }
 

@@ -6,6 +6,7 @@
 #include <kiln/geo/detail.hpp>
 
 #include "base/fail.hpp"
+#include "geo/edges.hpp"
 #include "geo/store.hpp"
 
 namespace kiln {
@@ -32,44 +33,19 @@ Walk<D> walk_all(const Store& store) {
   return Walk<D>({&store, step, id_at<D>(store, store.table(D).next_alive(0))});
 }
 
-/// Visits the edges that join two points, by their starting vertices.
-template <class Visit>
-void for_each_edge_between(const Store& store, std::uint32_t a, std::uint32_t b,
-                           const Visit& visit) {
-  // Either point's vertices lead to every such edge. Taking the shorter list keeps the spokes of a
-  // huge fan cheap.
-  const impl::Adjacency& adjacency = store.adjacency();
-  std::uint32_t on_a = adjacency.first(a);
-  std::uint32_t on_b = adjacency.first(b);
-  while (on_a != no_slot && on_b != no_slot) {
-    on_a = adjacency.next(on_a);
-    on_b = adjacency.next(on_b);
-  }
-  if (on_a != no_slot) std::swap(a, b);
-
-  adjacency.for_each(a, [&](std::uint32_t vertex) {
-    const impl::Corners run = store.corners_around(vertex);
-    const std::uint32_t next = run.next(vertex);
-    const std::uint32_t previous = run.previous(vertex);
-    if (next != no_slot && store.vertex_points[next] == b) visit(vertex);
-    if (previous != no_slot && store.vertex_points[previous] == b && a != b) visit(previous);
-  });
-}
-
 }  // namespace
 
 Detail::Detail() : store_(std::make_unique<Store>()) {}
 Detail::Detail(const Limits& limits) : Detail() {
   set_limits(limits);
 }
-Detail::Detail(const Detail& other) : store_(std::make_unique<Store>(store_of(other))) {}
+Detail::Detail(const Detail& other) : store_(std::make_unique<Store>(store_of(other))) {
+  store_->advance_epoch();
+}
 Detail::Detail(Detail&& other) noexcept = default;
 Detail::~Detail() = default;
 
 Detail& Detail::operator=(Detail other) noexcept {
-  if (store_ && other.store_) {
-    other.store_->epoch = std::max(store_->epoch, other.store_->epoch) + 1;
-  }
   store_.swap(other.store_);
   return *this;
 }
@@ -179,18 +155,7 @@ std::vector<VertexId> Detail::edges_between(PointId a, PointId b) const {
 
 VertexId Detail::opposite(VertexId edge) const {
   const Store& store = store_of(*this);
-  const impl::Corners run = store.corners_around(store.check(edge));
-  if (run.open) return {};
-  const std::uint32_t from = store.vertex_points[edge.slot];
-  const std::uint32_t to = store.vertex_points[run.next(edge.slot)];
-  std::uint32_t other = no_slot;
-  int others = 0;
-  for_each_edge_between(store, from, to, [&](std::uint32_t found) {
-    if (found == edge.slot || store.corners_around(found).open) return;
-    other = found;
-    ++others;
-  });
-  return others == 1 && store.vertex_points[other] != from ? store.vertex_id(other) : VertexId{};
+  return vertex_at(opposite_edge(store, store.check(edge)));
 }
 
 const MaterialTable& Detail::materials() const {

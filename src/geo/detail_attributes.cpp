@@ -42,7 +42,12 @@ void Detail::add_attribute(const AttributeInfo& info) {
 void Detail::add_attribute(Domain domain, std::string_view name, ValueType type,
                            std::optional<Role> role, const void* default_value) {
   Table& table = store_of(*this).table(domain);
-  if (const Attribute* existing = table.find(name)) return impl::expect_type(existing->info, type);
+  if (const Attribute* existing = table.find(name)) {
+    impl::expect_type(existing->info, type);
+    if (!role || role == existing->info.role) return;
+    impl::fail(ErrorCode::type_mismatch, "the attribute '{}' exists with the role {}", name,
+               impl::name_of(existing->info.role));
+  }
   Attribute attribute(domain, name, type, role);
   if (default_value) attribute.encode(default_value, attribute.default_row.data());
   table.add(std::move(attribute));

@@ -118,7 +118,7 @@ IdRange<Domain::vertex> Detail::insert_vertices(PrimitiveId primitive, std::size
     store.vertices.revive(old.end(), added);
   }
   store.corners.edit(primitive.slot) = now;
-  store.stamps.edit(primitive.slot).corners = ++store.epoch;
+  store.stamps.edit(primitive.slot).corners = store.advance_epoch();
 
   const std::uint32_t first = now.first + at;
   for (std::uint32_t i = 0; i < added; ++i) {
@@ -136,9 +136,7 @@ void Detail::rewire(VertexId vertex, PointId point) {
   store.vertex_points.own(store.vertices.capacity, store.vertices.slots);
   store.edit_adjacency(1);
 
-  store.unlink(vertex.slot, vertex.slot + 1);
-  store.vertex_points.edit(vertex.slot) = point.slot;
-  store.link(vertex.slot, vertex.slot + 1);
+  store.rewire(vertex.slot, point.slot);
 }
 
 void Detail::reverse(PrimitiveId primitive) {
@@ -163,7 +161,7 @@ void Detail::reverse(PrimitiveId primitive) {
     reverse_members(group.members.owned(), begin(group.role), end(group.role));
   }
   store.link(run.first, run.end());
-  store.stamps.edit(primitive.slot).corners = ++store.epoch;
+  store.stamps.edit(primitive.slot).corners = store.advance_epoch();
 }
 
 }  // namespace kiln

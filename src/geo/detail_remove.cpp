@@ -87,7 +87,7 @@ std::size_t Detail::remove_unused_points() {
       store.free_point_slot(slot);
   }
   store.points.prune_groups();
-  ++store.epoch;
+  store.advance_epoch();
   return before - store.points.live;
 }
 

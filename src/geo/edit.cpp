@@ -67,6 +67,11 @@ PendingGroups stage(const Store& from, const Edit& edit, Store& to) {
   fill(Domain::point, edit.points, {});
   fill(Domain::vertex, edit.vertices, edge_origins(from, edit));
   fill(Domain::primitive, edit.primitives, {});
+  if (!edit.positions.empty()) {
+    Vec3* positions =
+        to.points.edit<Vec3>(to.points.at("P"), to.points.slots, to.points.slots) + to.points.slots;
+    parallel_for(edit.positions.size(), [&](std::uint32_t i) { positions[i] = edit.positions[i]; });
+  }
   if (edit.corners.empty()) return groups;
 
   const std::uint32_t first_vertex = to.vertices.slots;
@@ -83,7 +88,7 @@ PendingGroups stage(const Store& from, const Edit& edit, Store& to) {
 
 Added commit(Store& store, const Edit& edit, PendingGroups& groups,
              std::uint32_t point_generation) {
-  Added added;
+  Added added{.first_vertex = store.vertices.slots};
   added.primitives = store.append_primitives(edit.primitives.size(), edit.vertices.size());
   added.points = store.append_points(edit.points.size(), point_generation);
   groups.commit();
@@ -92,21 +97,25 @@ Added commit(Store& store, const Edit& edit, PendingGroups& groups,
 
 }  // namespace
 
-Added apply(Store& store, const Edit& edit) {
+Added apply(Store& store, const Edit& edit, const Store* from) {
+  const Store& source = from ? *from : store;
   const std::size_t removed = edit.removed_primitives.size();
   if (removed > 0 && removed == store.primitives.live) {
     Store next = store.without_primitives();
-    PendingGroups groups = stage(store, edit, next);
+    PendingGroups groups = stage(source, edit, next);
     const Added added = commit(next, edit, groups, store.epoch);
     store = std::move(next);
     return added;
   }
 
-  PendingGroups groups = stage(store, edit, store);
+  PendingGroups groups = stage(source, edit, store);
+  const std::uint32_t point_generation = store.epoch;
   std::optional<Removal> removal;
   if (removed > 0) removal.emplace(store, removed, false);
-  store.edit_adjacency(edit.vertices.size() + removed * 4);
-  const Added added = commit(store, edit, groups, store.epoch);
+  if (!edit.rewired.empty()) store.vertex_points.own(store.vertices.capacity, store.vertices.slots);
+  store.edit_adjacency(edit.vertices.size() + edit.rewired.size() + removed * 4);
+  const Added added = commit(store, edit, groups, point_generation);
+  for (const auto& [vertex, point] : edit.rewired) store.rewire(vertex, point);
   if (removal) removal->erase_primitives(edit.removed_primitives, std::identity());
   return added;
 }

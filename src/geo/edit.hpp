@@ -17,6 +17,8 @@ struct Edit {
   Origins vertices;
   Origins primitives;
 
+  /// Empty, or for each new point its position in place of the blended one.
+  Array<Vec3> positions;
   /// For each new vertex, its point.
   Array<std::uint32_t> vertex_points;
   /// For each new primitive, its run among the new vertices. The runs cover them without overlap.
@@ -24,16 +26,29 @@ struct Edit {
 
   /// Each listed once. They can still be sources.
   Array<std::uint32_t> removed_primitives;
+  /// Old vertices that move to other points, with those points.
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> rewired;
+
+  /// Sizes the arrays for new primitives whose vertices have `width` sources each.
+  void resize_primitives(std::size_t count, std::size_t vertex_count, std::uint32_t width = 1) {
+    primitives.sources.resize(count);
+    corners.resize(count);
+    vertices.resize(vertex_count, width);
+    vertex_points.resize(vertex_count);
+  }
 };
 
 struct Added {
   IdRange<Domain::point> points;
   IdRange<Domain::primitive> primitives;
+  std::uint32_t first_vertex = 0;
 };
 
 /// Carries out the edit, or throws and changes nothing. New elements go at the end of their tables,
 /// and the cost follows the edit, not the mesh. One that removes every primitive starts the
 /// primitive and vertex tables afresh, so that whole-mesh operators leave no holes.
-Added apply(Store& store, const Edit& edit);
+///
+/// The origins are in `from` if that is given: a Store that conforms to this one.
+Added apply(Store& store, const Edit& edit, const Store* from = nullptr);
 
 }  // namespace kiln::impl

@@ -10,10 +10,10 @@ Removal::Removal(Store& store, std::size_t count, bool of_points)
   store.own_topology(store.vertices);
   store.own_topology(store.primitives);
   store.edit_adjacency(count * 4);
+  store.advance_epoch();
 }
 
 Removal::~Removal() {
-  ++store_.epoch;
   if (!in_bulk_) return;
   if (of_points_) store_.points.prune_groups();
   store_.vertices.prune_groups();
@@ -76,7 +76,7 @@ void Removal::squeeze(std::uint32_t primitive) {
   vertices.kill(end, run.end() - end);
   vertices.leave_groups(end, run.end() - end);
   store_.corners.edit(primitive) = Corners::make(run.first, kept, run.open);
-  store_.stamps.edit(primitive).corners = store_.epoch + 1;
+  store_.stamps.edit(primitive).corners = store_.epoch;
   store_.link(run.first, end);
 }
 

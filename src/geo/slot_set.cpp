@@ -29,6 +29,13 @@ void SlotSet::unite(const SlotSet& other) {
   }
 }
 
+void SlotSet::subtract(const SlotSet& other) {
+  for (std::size_t i = 0; i < other.words_.size(); ++i) {
+    const std::size_t word = other.first_word_ + i - first_word_;
+    if (word < words_.size()) words_[word] &= ~other.words_[i];
+  }
+}
+
 void SlotSet::intersect(const std::uint64_t* words, std::size_t word_count) {
   for (std::size_t i = 0; i < words_.size(); ++i) {
     words_[i] &= first_word_ + i < word_count ? words[first_word_ + i] : 0;

@@ -11,6 +11,10 @@ namespace kiln::impl {
 /// of small groups therefore cost memory in proportion to their members.
 class SlotSet {
  public:
+  SlotSet() = default;
+  /// From bits that start at slot 0.
+  SlotSet(const std::uint64_t* words, std::size_t word_count) : words_(words, words + word_count) {}
+
   /// Every member lies in [window_begin, window_end).
   std::size_t window_begin() const { return first_word_ * 64; }
   std::size_t window_end() const { return (first_word_ + words_.size()) * 64; }
@@ -31,6 +35,7 @@ class SlotSet {
   void cover(std::size_t begin, std::size_t end);
   void insert_range(std::uint32_t begin, std::uint32_t end);
   void unite(const SlotSet& other);
+  void subtract(const SlotSet& other);
   /// Keeps the members whose bit is set in `words`, which start at slot 0.
   void intersect(const std::uint64_t* words, std::size_t word_count);
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -76,8 +77,13 @@ const Attribute* Store::find(std::string_view name) const {
 
 const Attribute& Store::at(std::string_view name) const {
   const Attribute* attribute = find(name);
-  if (!attribute) fail(ErrorCode::not_found, "there is no attribute '{}'", name);
-  return *attribute;
+  if (attribute) return *attribute;
+  std::vector<std::string> names;
+  for (const Table* each : {&points, &vertices, &primitives, &detail}) {
+    for (const Attribute& other : each->attributes) names.push_back(other.info.name);
+  }
+  fail(ErrorCode::not_found, "there is no attribute '{}'{}", excerpt(name),
+       suggestion(name, names));
 }
 
 const Attribute* Store::find_per_primitive(std::string_view name, ValueType type) const {
@@ -238,17 +244,24 @@ void Store::replace_everywhere(Attribute attribute) {
   }
 }
 
-Store Store::without_primitives() const {
+Store Store::without_elements() const {
   Store result;
-  result.points = points;
-  result.vertices = vertices.without_rows();
-  result.primitives = primitives.without_rows();
+  for (const Domain domain : {Domain::point, Domain::vertex, Domain::primitive}) {
+    result.table(domain) = table(domain).without_rows();
+  }
   result.detail = detail;
-  result.point_generations = point_generations;
-  result.free_point = free_point;
-  result.epoch = epoch + 1;
+  result.last_epoch_ = last_epoch_;
+  result.advance_epoch();
   result.materials = materials;
   result.limits = limits;
+  return result;
+}
+
+Store Store::without_primitives() const {
+  Store result = without_elements();
+  result.points = points;
+  result.point_generations = point_generations;
+  result.free_point = free_point;
   room_[static_cast<std::size_t>(Domain::point)].set(0);
   return result;
 }

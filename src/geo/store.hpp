@@ -9,6 +9,7 @@
 
 #include <kiln/geo/detail.hpp>
 
+#include "base/geometry.hpp"
 #include "base/shared.hpp"
 #include "geo/adjacency.hpp"
 #include "geo/column.hpp"
@@ -80,6 +81,17 @@ struct Store {
 
   const Vec3* positions() const { return points.attributes.front().data<Vec3>(); }
   Corners corners_around(std::uint32_t vertex) const { return corners[vertex_primitives[vertex]]; }
+  std::span<const std::uint32_t> points_of(std::uint32_t primitive) const {
+    return {&vertex_points[corners[primitive].first], corners[primitive].count()};
+  }
+  const Vec3& vertex_position(std::uint32_t vertex) const {
+    return positions()[vertex_points[vertex]];
+  }
+  /// A primitive's normal times twice its area, as if it were closed.
+  Vec3d area_vector(std::uint32_t primitive) const {
+    const auto own = points_of(primitive);
+    return polygon_normal(own.size(), [&](std::size_t i) { return positions()[own[i]]; });
+  }
   const Adjacency& adjacency() const {
     adjacency_->ensure(*this);
     return *adjacency_;
@@ -150,6 +162,12 @@ struct Store {
   void link(std::uint32_t begin, std::uint32_t end);
   void unlink(std::uint32_t begin, std::uint32_t end);
 
+  /// Needs `edit_adjacency`, and `vertex_points` owned.
+  void rewire(std::uint32_t vertex, std::uint32_t point) {
+    unlink(vertex, vertex + 1);
+    vertex_points.edit(vertex) = point;
+    link(vertex, vertex + 1);
+  }
   /// Copies the point, attributes and groups of one vertex over another's. Needs `own_vertex_rows`.
   void copy_vertex(std::uint32_t from, std::uint32_t to);
 
@@ -176,6 +194,8 @@ struct Store {
   void replace_everywhere(Attribute attribute);
   /// The same attributes, groups and points, with no primitives.
   Store without_primitives() const;
+  /// The same with no points either.
+  Store without_elements() const;
 
   // ---- Data ----
 
@@ -199,8 +219,13 @@ struct Store {
   std::uint32_t free_primitive = no_slot;
   std::array<std::uint32_t, run_classes> free_runs;
 
-  /// The generation of elements made now. It advances whenever a handle goes stale.
+  /// The generation of elements made now. It advances whenever a handle goes stale, and for each
+  /// copy, to a number that no Detail of the same descent has had. So however a host undoes and
+  /// redoes with copies, a handle from one line of edits never matches an element from another.
   std::uint32_t epoch = 0;
+  std::uint32_t advance_epoch() {
+    return epoch = last_epoch_->fetch_add(1, std::memory_order_relaxed) + 1;
+  }
   std::uint32_t polylines = 0;
   Shared<MaterialTable> materials;
   Limits limits;
@@ -212,6 +237,8 @@ struct Store {
   void grow(Table& grown, std::size_t slots, bool exact);
   void own_topology_columns(Table& edited, std::size_t capacity);
 
+  std::shared_ptr<std::atomic<std::uint32_t>> last_epoch_ =
+      std::make_shared<std::atomic<std::uint32_t>>(0);
   Shared<Adjacency> adjacency_;
   std::array<Room, 3> room_;
 };

@@ -79,6 +79,13 @@ struct Table {
   /// Adds an attribute with its default in every row.
   Attribute& add(Attribute attribute);
   void erase(std::string_view name);
+  /// Makes an attribute's rows [begin, end) writable, and returns row 0.
+  template <class T = std::byte>
+  T* edit(Attribute& attribute, std::uint32_t begin, std::uint32_t end) const {
+    attribute.values.own(capacity, slots);
+    return reinterpret_cast<T*>(attribute.values.change(begin, end - begin) -
+                                begin * attribute.values.stride());
+  }
 
   // ---- Groups ----
 

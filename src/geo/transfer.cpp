@@ -58,51 +58,6 @@ bool blend_reals(const Attribute& from, std::span<const std::uint32_t> sources,
   return true;
 }
 
-/// Finds the new members of each group. Blocks of new elements whose sources all miss a group's
-/// window are skipped, so thousands of small groups cost little more than one large one.
-class GroupCarrier {
- public:
-  GroupCarrier(const Origins& origins, std::uint32_t first) : origins_(origins), first_(first) {}
-
-  SlotSet carry(const SlotSet& from) {
-    if (reaches_.empty()) measure();
-    SlotSet members;
-    for (std::size_t index = 0; index < reaches_.size(); ++index) {
-      const auto [lowest, highest] = reaches_[index];
-      if (highest < from.window_begin() || lowest >= from.window_end()) continue;
-      const std::size_t end = std::min<std::size_t>((index + 1) * block, origins_.size());
-      for (std::size_t i = index * block; i < end; ++i) {
-        if (from.contains(source(i))) members.set(first_ + static_cast<std::uint32_t>(i), true);
-      }
-    }
-    return members;
-  }
-
- private:
-  static constexpr std::size_t block = 512;
-
-  std::uint32_t source(std::size_t i) const {
-    return heaviest(origins_.sources_of(i), origins_.weights_of(i));
-  }
-
-  void measure() {
-    reaches_.assign(chunk_count(origins_.size(), block), {no_slot, 0});
-    parallel_chunks(origins_.size(), block, [&](std::uint32_t begin, std::uint32_t end) {
-      auto& [lowest, highest] = reaches_[begin / block];
-      for (std::uint32_t i = begin; i < end; ++i) {
-        const std::uint32_t slot = source(i);
-        if (slot == no_slot) continue;
-        lowest = std::min(lowest, slot);
-        highest = std::max(highest, slot);
-      }
-    });
-  }
-
-  const Origins& origins_;
-  std::uint32_t first_;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> reaches_;
-};
-
 }  // namespace
 
 std::uint32_t heaviest(std::span<const std::uint32_t> sources, const float* weights) {
@@ -145,6 +100,33 @@ void transfer(const Attribute& from, const Origins& origins, std::byte* out) {
   });
 }
 
+SlotSet GroupCarrier::carry(const SlotSet& from) {
+  if (reaches_.empty()) measure();
+  SlotSet members;
+  for (std::size_t index = 0; index < reaches_.size(); ++index) {
+    const auto [lowest, highest] = reaches_[index];
+    if (highest < from.window_begin() || lowest >= from.window_end()) continue;
+    const std::size_t end = std::min<std::size_t>((index + 1) * block, origins_.size());
+    for (std::size_t i = index * block; i < end; ++i) {
+      if (from.contains(source(i))) members.set(first_ + static_cast<std::uint32_t>(i), true);
+    }
+  }
+  return members;
+}
+
+void GroupCarrier::measure() {
+  reaches_.assign(chunk_count(origins_.size(), block), {no_slot, 0});
+  parallel_chunks(origins_.size(), block, [&](std::uint32_t begin, std::uint32_t end) {
+    auto& [lowest, highest] = reaches_[begin / block];
+    for (std::uint32_t i = begin; i < end; ++i) {
+      const std::uint32_t slot = source(i);
+      if (slot == no_slot) continue;
+      lowest = std::min(lowest, slot);
+      highest = std::max(highest, slot);
+    }
+  });
+}
+
 void PendingGroups::add(Group& group, SlotSet members) {
   if (members.window_begin() == members.window_end()) return;
   SlotSet& target = group.members.edit();
@@ -166,10 +148,9 @@ void transfer(const Table& from, const Origins& origins, const Origins& edges, T
   }
   GroupCarrier by_element(origins, to.slots);
   GroupCarrier by_edge(edges, to.slots);
-  auto target = to.groups.begin();
   for (const auto& [name, group] : from.groups) {
     GroupCarrier& carrier = group.role == Role::edge ? by_edge : by_element;
-    groups.add((target++)->second, carrier.carry(*group.members));
+    groups.add(to.group(name), carrier.carry(*group.members));
   }
 }
 

@@ -23,6 +23,15 @@ struct Origins {
   Array<std::uint32_t> offsets;
   Array<float> weights;
 
+  /// Sizes the arrays for `count` elements with `width` sources each.
+  void resize(std::size_t count, std::uint32_t width) {
+    sources.resize(count * width);
+    if (width == 1) return;
+    weights.resize(count * width);
+    offsets.resize(count + 1);
+    parallel_for(count + 1, [&](std::uint32_t i) { offsets[i] = i * width; });
+  }
+
   std::uint32_t size() const {
     return static_cast<std::uint32_t>(offsets.empty() ? sources.size() : offsets.size() - 1);
   }
@@ -48,6 +57,28 @@ void gather(const Attribute& from, std::span<const std::uint32_t> rows, std::byt
 
 /// Writes a row for each of `origins`, in parallel.
 void transfer(const Attribute& from, const Origins& origins, std::byte* out);
+
+/// Finds the new members of each group. Blocks of new elements whose sources all miss a group's
+/// window are skipped, so thousands of small groups cost little more than one large one.
+class GroupCarrier {
+ public:
+  /// The new elements have the slots from `first` on.
+  GroupCarrier(const Origins& origins, std::uint32_t first) : origins_(origins), first_(first) {}
+
+  SlotSet carry(const SlotSet& from);
+
+ private:
+  static constexpr std::size_t block = 512;
+
+  std::uint32_t source(std::size_t i) const {
+    return heaviest(origins_.sources_of(i), origins_.weights_of(i));
+  }
+  void measure();
+
+  const Origins& origins_;
+  std::uint32_t first_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> reaches_;
+};
 
 /// Group memberships of elements that are not alive yet.
 class PendingGroups {

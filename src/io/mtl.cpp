@@ -92,6 +92,7 @@ class MtlReader {
       return;
     }
     if (!material_) in_.refuse_word(keyword.data(), "comes before any 'newmtl'");
+    if (keyword == "map_Ke" && material_->emission.isZero(0)) material_->emission.setOnes();
     has_alpha_ |= keyword == "d";
     has_roughness_ |= keyword == "Pr";
     for (const auto& [name, field] : colour_fields) {
@@ -109,7 +110,9 @@ class MtlReader {
   /// `Tr` and `Ns` yield to `d` and `Pr`. Ambient light and the lighting model belong to a
   /// renderer, and `Tf` only repeats the transparency.
   void read_older_statement(std::string_view keyword) {
-    if (keyword == "Tr") {
+    if (keyword == "map_Bump") {  // Blender's spelling of a normal map.
+      read_texture(keyword, material_->normal_texture);
+    } else if (keyword == "Tr") {
       if (!has_alpha_) material_->alpha = 1 - read_number(keyword);
     } else if (keyword == "Ns") {
       const float sharpness = std::clamp(read_number(keyword) / sharpest_highlight, 0.0F, 1.0F);

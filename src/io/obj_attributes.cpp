@@ -22,17 +22,17 @@ T* rows_of(Table& table, std::string_view name, ValueType type = type_of<T>) {
   return reinterpret_cast<T*>(attribute->values.change(0, 0));
 }
 
-/// Colours run to 1 or to 255, and the file does not say which. Whole numbers with one above 1 do.
-bool colours_are_bytes(std::span<const ObjChunk> chunks) {
-  float greatest = 0;
+/// What stands for full intensity, 1 or 255, which the file does not say. Values a little over 1
+/// are overshoot.
+template <class T, class Greatest>
+float full_scale(std::span<const ObjChunk> chunks, std::vector<std::optional<T>> ObjChunk::*values,
+                 const Greatest& greatest) {
   for (const ObjChunk& chunk : chunks) {
-    for (const std::optional<Vec3>& colour : chunk.colours) {
-      if (!colour) continue;
-      if ((colour->array() != colour->array().floor()).any()) return false;
-      greatest = std::max(greatest, colour->maxCoeff());
+    for (const std::optional<T>& value : chunk.*values) {
+      if (value && greatest(*value) >= 2) return 255;
     }
   }
-  return greatest > 1;
+  return 1;
 }
 
 void add_colours(Store& store, std::span<const ObjChunk> chunks) {
@@ -41,7 +41,9 @@ void add_colours(Store& store, std::span<const ObjChunk> chunks) {
                                [&](const ObjChunk& chunk) { return !(chunk.*member).empty(); });
   };
   if (!any(&ObjChunk::colours)) return;
-  const float full = colours_are_bytes(chunks) ? 255 : 1;
+  const float full =
+      full_scale(chunks, &ObjChunk::colours, [](const Vec3& colour) { return colour.maxCoeff(); });
+  const float opaque = full_scale(chunks, &ObjChunk::alphas, std::identity());
   Vec3* colours = rows_of<Vec3>(store.points, "Cd");
   float* alphas = any(&ObjChunk::alphas) ? rows_of<float>(store.points, "Alpha") : nullptr;
   parallel_tasks(chunks.size(), [&](std::size_t index) {
@@ -49,7 +51,7 @@ void add_colours(Store& store, std::span<const ObjChunk> chunks) {
     for (std::size_t i = 0; i < chunk.colours.size(); ++i) {
       const std::size_t point = chunk.firsts[obj_v] + i;
       if (chunk.colours[i]) colours[point] = (*chunk.colours[i] / full).unaryExpr(&srgb_to_linear);
-      if (i < chunk.alphas.size() && chunk.alphas[i]) alphas[point] = *chunk.alphas[i] / full;
+      if (i < chunk.alphas.size() && chunk.alphas[i]) alphas[point] = *chunk.alphas[i] / opaque;
     }
   });
 }
@@ -169,9 +171,14 @@ void add_normals(Store& store, std::span<const ObjChunk> chunks, const ObjPools&
   for_each_chunk(chunks, [&](const ObjChunk& chunk, std::size_t /*first_vertex*/) {
     const Array<std::uint32_t>& normals = chunk.indices[obj_vn];
     if (normals.empty() || normals == chunk.indices[obj_v]) return;
-    if (std::ranges::count(normals, no_slot) > 0) has_gaps = true;
-    const auto agrees = [](std::uint32_t n, std::uint32_t v) { return n == v || n == no_slot; };
-    if (!std::ranges::equal(normals, chunk.indices[obj_v], agrees)) follows_points = false;
+    for (const Corners run : chunk.primitives) {
+      for (std::uint32_t corner = run.first; corner < run.end(); ++corner) {
+        const bool is_missing = normals[corner] == no_slot;
+        if (is_missing) has_gaps = true;
+        if (normals[corner] != chunk.indices[obj_v][corner] && !(is_missing && run.open))
+          follows_points = false;
+      }
+    }
   });
 
   if (follows_points) {
@@ -228,15 +235,26 @@ void add_obj_primitive_attributes(Store& store, std::span<const ObjChunk> chunks
   });
   for_each_marked_run(chunks, Kind::group, [&](std::string_view text, auto begin, auto end) {
     for (Scanner names(text); names.place() < text.data() + text.size();) {
-      primitives.add_group(names.word()).members.edit().insert_range(begin, end);
+      const std::string_view name = names.word();
+      if (name.starts_with('#') && !is_digit(*(name.data() + 1)))
+        break;  // A comment, unlike "#25".
+      primitives.add_group(name).members.edit().insert_range(begin, end);
     }
   });
 }
 
 void add_obj_corner_attributes(Store& store, std::span<const ObjChunk> chunks,
-                               const ObjPools& pools) {
+                               const ObjPools& pools, const std::filesystem::path& path,
+                               Warnings& warnings) {
   add_uvs(store, chunks, pools);
   add_normals(store, chunks, pools);
+  for (const auto& [pool, keyword] : {std::pair(obj_vt, "vt"), std::pair(obj_vn, "vn")}) {
+    if (pools.sizes[pool] == 0 || is_used(chunks, pool) ||
+        (pool == obj_vn && store.points.find("N")))
+      continue;
+    warnings.push_back(fmt::format("{}: no corner uses a '{}'; lines left out: {}", path.string(),
+                                   keyword, pools.sizes[pool]));
+  }
 }
 
 }  // namespace kiln::impl

@@ -21,6 +21,7 @@ void add_obj_primitive_attributes(Store& store, std::span<const ObjChunk> chunks
 
 /// `uv`, `uv_w` and `N`. Needs the smoothing groups.
 void add_obj_corner_attributes(Store& store, std::span<const ObjChunk> chunks,
-                               const ObjPools& pools);
+                               const ObjPools& pools, const std::filesystem::path& path,
+                               Warnings& warnings);
 
 }  // namespace kiln::impl

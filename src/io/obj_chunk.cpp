@@ -97,7 +97,20 @@ class ChunkParser {
 
   void read_normal() {
     std::array<float, 3> v;
-    const std::size_t count = in_.numbers(v);
+    std::size_t count = 3;
+    try {
+      count = in_.numbers(v);
+    } catch (const BadStatement& bad) {
+      // Exporters print "nan" or "-1.#IND" for the normal of a face with no area.
+      const std::string_view word =
+          Scanner({bad.place, chunk_.text.data() + chunk_.text.size()}).word();
+      const auto is_in_word = [&](const char* part) {
+        return word.find(part) != std::string_view::npos;
+      };
+      if (std::ranges::none_of(std::array{"nan", "NaN", "NAN", "#IND"}, is_in_word)) throw;
+      note(chunk_.repairs["a normal that is not a number became zero"], line_);
+      v = {};
+    }
     if (count != 3) refuse_count("'vn' needs 3 numbers", count);
     pools_.normals[seen_[obj_vn]++] = {v[0], v[1], v[2]};
   }
@@ -109,6 +122,10 @@ class ChunkParser {
     const auto number = static_cast<std::size_t>(in_.digits());
     if (number == 0) return no_slot;
     const std::size_t available = is_relative ? seen_[pool] : pools_.sizes[pool];
+    if (pool != obj_v && pools_.sizes[pool] == 0) {
+      note(chunk_.repairs["a corner names a 'vt' or 'vn', but the file has none"], line_);
+      return no_slot;
+    }
     if (number > available) refuse_index(pool, corner, available, is_relative);
     return static_cast<std::uint32_t>(is_relative ? available - number : number - 1);
   }
@@ -148,7 +165,7 @@ class ChunkParser {
       if (file_.is_on_unended_line(line_)) {
         refuse_count(open ? "'l' needs at least 2 corners" : "'f' needs at least 3 corners", count);
       }
-      note(chunk_.short_primitives, line_);
+      note(chunk_.repairs["too few corners; two became a polyline and one stayed a point"], line_);
       open = true;
     }
     if (count >= 2) return chunk_.primitives.push_back(Corners::make(first, count, open));
@@ -161,7 +178,7 @@ class ChunkParser {
       return is_digit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'f');
     };
     // ZBrush also writes comments of plain words that start the same way.
-    if (!std::ranges::all_of(digits, is_hex)) return;
+    if (digits.size() < 8 || !std::ranges::all_of(digits, is_hex)) return;
     if (digits.size() % 8 != 0) in_.refuse_word(digits.data(), "is not eight hex digits a point");
     for (std::size_t i = 0; i < digits.size(); i += 8) {
       std::from_chars(&digits[i], &digits[i] + 8, chunk_.polypaint.emplace_back(), 16);

@@ -65,7 +65,7 @@ struct ObjChunk {
   std::array<Array<std::uint32_t>, 3> indices;
   std::vector<ObjMarker> markers;
   std::map<std::string_view, ObjOddity> skipped;  ///< By keyword.
-  ObjOddity short_primitives{};
+  std::map<std::string_view, ObjOddity> repairs;  ///< By what was done.
 
   // What most files lack. Each is empty, or has an entry for every `v` or `vt` of the chunk.
   std::vector<std::optional<Vec3>> colours;

@@ -104,7 +104,6 @@ ObjHeadings make_obj_headings(Export& job, const std::filesystem::path& folder) 
   for (const auto& [name, unused] : *store.materials) material_names.add(name);
 
   ObjHeadings headings;
-  MaterialTable library = *store.materials;
   const std::vector<Membership> members = memberships(job, group_names);
   std::span<const Membership> groups_before;
   auto next_member = members.begin();
@@ -126,14 +125,13 @@ ObjHeadings make_obj_headings(Export& job, const std::filesystem::path& folder) 
     // Some readers forget the material at each new object.
     if (material.changes_at(primitive) || (starts_object && material.value() != 0)) {
       text += statement("usemtl", material_names.spell(material.text()));
-      if (material.value() != 0) library.try_emplace(material.text());
     }
     if (smoothing.changes_at(primitive)) {
       text += statement("s", smoothing.value() == 0 ? "off" : std::to_string(smoothing.value()));
     }
     if (!text.empty()) headings.before.emplace_back(primitive, std::move(text));
   });
-  for (const auto& [name, entry] : library) {
+  for (const auto& [name, entry] : *store.materials) {
     headings.library += format_mtl(material_names.spell(name), entry, folder);
   }
   return headings;

@@ -59,10 +59,10 @@ void report_oddities(std::span<const ObjChunk> chunks, const ObjText& file, bool
     if (total.count == 0) total.first = part.first;
     total.count += part.count;
   };
-  ObjOddity short_primitives{};
+  std::map<std::string_view, ObjOddity> repairs;
   std::map<std::string_view, ObjOddity> by_keyword;
   for (const ObjChunk& chunk : chunks) {
-    add(short_primitives, chunk.short_primitives);
+    for (const auto& [repair, oddity] : chunk.repairs) add(repairs[repair], oddity);
     for (const auto& [keyword, oddity] : chunk.skipped) add(by_keyword[keyword], oddity);
   }
   std::vector<std::pair<std::string_view, ObjOddity>> skipped(by_keyword.begin(), by_keyword.end());
@@ -78,11 +78,9 @@ void report_oddities(std::span<const ObjChunk> chunks, const ObjText& file, bool
     warnings.push_back(fmt::format("{}: '{}' is not supported; lines left out: {}",
                                    file.locate(oddity.first), excerpt(keyword), oddity.count));
   }
-  if (short_primitives.count > 0) {
+  for (const auto& [repair, oddity] : repairs) {
     warnings.push_back(
-        fmt::format("{}: too few corners; two became a polyline and one stayed a "
-                    "point; lines like it: {}",
-                    file.locate(short_primitives.first), short_primitives.count));
+        fmt::format("{}: {}; cases like it: {}", file.locate(oddity.first), repair, oddity.count));
   }
 }
 
@@ -172,7 +170,9 @@ LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& option
   add_primitives(store, chunks);
   add_obj_point_attributes(store, chunks, path, result.warnings);
   add_obj_primitive_attributes(store, chunks);
-  add_obj_corner_attributes(store, chunks, pools);
+  add_obj_corner_attributes(store, chunks, pools, path, result.warnings);
+  if (point_count == 0)
+    result.warnings.push_back(fmt::format("{}: the file has no geometry", path.string()));
   add_materials(store, chunks, path, result.warnings);
   meter.finish();
   return result;

@@ -55,6 +55,13 @@ std::optional<Attribute> take_on_points(Export& job, std::string_view name, int 
   return mean;
 }
 
+/// Readers would take such colours for bytes.
+bool exceeds_one(const Table& table, const Attribute& colours) {
+  bool found = false;
+  table.for_each([&](std::uint32_t point) { found |= value_at<3>(colours, point).maxCoeff() > 1; });
+  return found;
+}
+
 class ObjWriter {
  public:
   ObjWriter(Export& job, OutputFile& file, const Progress& progress)
@@ -69,6 +76,9 @@ class ObjWriter {
         meter_(progress, std::size_t{store_.points.slots} * (1 + !!normals_ + !!uvs_) +
                              store_.primitives.slots) {
     job.take_reals("P", 3);
+    if (colours_ && exceeds_one(store_.points, *colours_)) job.warn("colours above 1 were clamped");
+    if (normals_ && !normals_follow_points() && store_.polylines > 0)
+      job.warn("'N' is left out on polylines");
     point_numbers_.resize(store_.points.slots);
     std::uint32_t number = 0;
     store_.points.for_each([&](std::uint32_t point) { point_numbers_[point] = ++number; });
@@ -132,7 +142,8 @@ class ObjWriter {
     text.push_back('v');
     put_numbers(text, store_.positions()[point]);
     if (weights_) put_numbers(text, value_at<1>(*weights_, point));
-    if (colours_) put_numbers(text, Vec3(value_at<3>(*colours_, point).unaryExpr(&linear_to_srgb)));
+    if (colours_)
+      put_numbers(text, Vec3(value_at<3>(*colours_, point).cwiseMin(1).unaryExpr(&linear_to_srgb)));
     if (alphas_) {
       put_numbers(text, value_at<1>(*alphas_, point));
     } else if (colours_ && colours_->info.type.size > 3) {

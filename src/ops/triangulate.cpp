@@ -22,10 +22,7 @@ TriangulateResult triangulate(Detail& detail, const TriangulateOptions& /*option
   });
   check_slot_count(store.limits, Domain::vertex, 3 * total);
 
-  edit.primitives.sources.resize(total);
-  edit.corners.resize(total);
-  edit.vertices.sources.resize(3 * total);
-  edit.vertex_points.resize(3 * total);
+  edit.resize_primitives(total, 3 * total);
   parallel_chunks(polygons.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
     Triangulator triangulator;
     for (std::uint32_t i = begin; i < end; ++i) {

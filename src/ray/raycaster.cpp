@@ -1,6 +1,5 @@
 #include <algorithm>
 #include <cmath>
-#include <tuple>
 
 #include <kiln/ray/raycaster.hpp>
 
@@ -73,6 +72,18 @@ Hit make_hit(const Scene& scene, const RTCHit& hit, float distance) {
   return make_hit(scene, hit.primID, {1.0 - hit.u - hit.v, hit.u, hit.v}, distance);
 }
 
+/// For two hits at one distance: whether their triangles meet at a point and are crossed the same
+/// way.
+bool is_same_crossing(const Snapshot& snapshot, const Ray& ray, const Hit& a, const Hit& b) {
+  if ((a.normal.dot(ray.direction) > 0) != (b.normal.dot(ray.direction) > 0)) return false;
+  const auto same_point = [&](std::uint32_t i, std::uint32_t j) {
+    return snapshot.point_of(i) == snapshot.point_of(j);
+  };
+  const auto first = snapshot.indices().subspan(3 * a.triangle, 3);
+  return std::ranges::find_first_of(first, snapshot.indices().subspan(3 * b.triangle, 3),
+                                    same_point) != first.end();
+}
+
 /// Embree hands a filter the context that it was given, so the hits ride along behind it.
 struct HitCollector : impl::embree::Context {
   static void keep_and_go_on(const RTCFilterFunctionNArguments* arguments) noexcept {
@@ -131,17 +142,19 @@ std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
   if (collector.is_out_of_memory) throw std::bad_alloc();
 
   std::vector<Hit>& hits = collector.hits;
-  std::ranges::sort(hits, {}, [](const Hit& hit) {
-    return std::tuple(hit.primitive, hit.distance, hit.triangle);
-  });
-  const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
-  const auto repeats = std::unique(hits.begin(), hits.end(), [&](const Hit& a, const Hit& b) {
-    return a.primitive == b.primitive &&
-           std::abs(b.distance - a.distance) <= 1e-5F * (a.distance + reach);
-  });
-  hits.erase(repeats, hits.end());
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.triangle); });
-  return std::move(hits);
+  const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
+  std::vector<Hit> crossings;
+  for (const Hit& hit : hits) {
+    auto earlier = crossings.rbegin();
+    const auto is_near = [&] {
+      return earlier != crossings.rend() &&
+             hit.distance - earlier->distance <= 1e-5F * (hit.distance + reach);
+    };
+    while (is_near() && !is_same_crossing(snapshot(), ray, *earlier, hit)) ++earlier;
+    if (!is_near()) crossings.push_back(hit);
+  }
+  return crossings;
 }
 
 std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_distance) const {

@@ -56,7 +56,7 @@ std::size_t count_in_packets(RTCScene scene, const Vec3& origin, const Direction
 }  // namespace
 
 // The device gets no `threads=` setting, because that throttles TBB for the whole process.
-Scene::Scene(Snapshot snapshot, bool may_filter)
+Scene::Scene(Snapshot snapshot, bool may_filter, const Progress& progress)
     : snapshot_(std::move(snapshot)),
       shift_(exact_shift(snapshot_.bounds())),
       positions_(snapshot_.positions()),
@@ -88,7 +88,12 @@ Scene::Scene(Snapshot snapshot, bool may_filter)
     rtcAttachGeometry(handle(), mesh);
     rtcReleaseGeometry(mesh);
   }
+  Watch watch(progress);
+  rtcSetSceneProgressMonitorFunction(
+      handle(), [](void* own, double) { return static_cast<Watch*>(own)->goes_on(); }, &watch);
   rtcCommitScene(handle());
+  rtcSetSceneProgressMonitorFunction(handle(), nullptr, nullptr);
+  watch.throw_if_stopped();
   throw_if_failed();
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include <kiln/base/progress.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
 #include "base/array.hpp"
@@ -24,8 +25,9 @@ struct Directions {
 /// The move is exact. Everything here is in the moved, local coordinates.
 class Scene {
  public:
-  /// `may_filter` allows filter functions in queries, at a small cost to every ray.
-  Scene(Snapshot snapshot, bool may_filter);
+  /// `may_filter` allows filter functions in queries, at a small cost to every ray. `progress`
+  /// hears only 0, and can cancel the build.
+  Scene(Snapshot snapshot, bool may_filter, const Progress& progress = {});
 
   const Snapshot& snapshot() const { return snapshot_; }
   RTCScene handle() const { return scene_.get(); }

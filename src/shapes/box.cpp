@@ -1,37 +1,62 @@
 #include <array>
+#include <unordered_map>
 
 #include <kiln/shapes/shapes.hpp>
 
-#include "shapes/lattice.hpp"
+#include "base/fail.hpp"
+#include "geo/store.hpp"
 
 namespace kiln {
 
 Detail box(const BoxOptions& options) {
+  using Cell = Eigen::Vector3i;
+  const Cell& counts = options.divisions;
   for (const float side : options.size) impl::require_positive(side, "size");
+  for (const int count : counts) impl::require_at_least(count, 1, "divisions");
+  const Eigen::Array3d n = counts.cast<double>();
+  const double corners = 8 * (n.x() * n.y() + n.y() * n.z() + n.z() * n.x());
+  impl::check_slot_count(options.limits, Domain::vertex,
+                         static_cast<std::size_t>(std::min(corners, 1e18)));
   Detail detail(options.limits);
   detail.add_attribute<Vec3>(Domain::vertex, "N");
   detail.add_attribute<Vec2>(Domain::vertex, "uv");
 
-  // Bit i of a point's number says on which side of axis i it is.
-  std::array<PointId, 8> points;
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    const auto side = [&](int axis) { return (i >> axis & 1) != 0 ? 0.5F : -0.5F; };
-    points[i] = detail.add_point(Vec3(side(0), side(1), side(2)).cwiseProduct(options.size));
-  }
+  std::unordered_map<std::int64_t, PointId> points;
+  const auto point_at = [&](const Cell& cell) {
+    PointId& point =
+        points[(std::int64_t{cell.z()} * (counts.y() + 1) + cell.y()) * (counts.x() + 1) +
+               cell.x()];
+    if (!point)
+      point = detail.add_point(((cell.cast<double>().array() - n / 2) / n).cast<float>() *
+                               options.size.array());
+    return point;
+  };
+  // The eight corners come first: bit i of a number says on which side of axis i it is.
+  for (int i = 0; i < 8; ++i) point_at(Cell(i & 1, i >> 1 & 1, i >> 2).cwiseProduct(counts));
 
-  // Each face starts at its bottom left as seen from outside: -X, +X, -Y, +Y, -Z, +Z.
-  constexpr std::array<std::array<int, 4>, 6> faces{
-      {{0, 4, 6, 2}, {5, 1, 3, 7}, {0, 1, 5, 4}, {6, 7, 3, 2}, {1, 0, 2, 3}, {4, 5, 7, 6}}};
-  const std::array uvs{Vec2(0, 0), Vec2(1, 0), Vec2(1, 1), Vec2(0, 1)};
-  for (int face = 0; face < 6; ++face) {
-    const auto [a, b, c, d] = faces[face];
-    const auto corners =
-        detail.vertices(detail.add_polygon({points[a], points[b], points[c], points[d]}));
-    Vec3 normal = Vec3::Zero();
-    normal[face / 2] = face % 2 == 0 ? -1 : 1;
-    for (std::size_t i = 0; i < 4; ++i) {
-      detail.set(corners[i], "N", normal);
-      detail.set(corners[i], "uv", uvs[i]);
+  // The directions of u and v on each side: -X, +X, -Y, +Y, -Z, +Z.
+  const Cell x = Cell::UnitX();
+  const Cell y = Cell::UnitY();
+  const Cell z = Cell::UnitZ();
+  const std::array<std::array<Cell, 2>, 6> sides{
+      {{z, y}, {-z, y}, {x, z}, {x, -z}, {-x, y}, {x, y}}};
+  for (const auto& [u, v] : sides) {
+    const Cell normal = u.cross(v);
+    const Cell start = (normal - u - v).cwiseMax(0).cwiseProduct(counts);
+    const Eigen::Vector2i size(std::abs(u.dot(counts)), std::abs(v.dot(counts)));
+    for (int quad = 0; quad < size.prod(); ++quad) {
+      std::array<Eigen::Vector2i, 4> steps{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};
+      std::array<PointId, 4> ring;
+      for (std::size_t i = 0; i < 4; ++i) {
+        steps[i] += Eigen::Vector2i(quad % size.x(), quad / size.x());
+        ring[i] = point_at(start + steps[i].x() * u + steps[i].y() * v);
+      }
+      const auto vertices = detail.vertices(detail.add_polygon(ring));
+      for (std::size_t i = 0; i < 4; ++i) {
+        detail.set<Vec3>(vertices[i], "N", normal.cast<float>());
+        detail.set<Vec2>(vertices[i], "uv",
+                         steps[i].cast<float>().cwiseQuotient(size.cast<float>()));
+      }
     }
   }
   return detail;

@@ -17,19 +17,22 @@ struct Numbering {
         columns(static_cast<std::uint32_t>(lattice.columns)),
         lines(lattice.wraps_rows ? rows : rows + 1),
         line_length(lattice.wraps_columns ? columns : columns + 1),
-        has_poles(lattice.has_poles) {}
+        poles(lattice.poles) {}
 
-  bool is_pole(std::uint32_t line) const { return has_poles && (line == 0 || line == rows); }
+  bool is_pole(std::uint32_t line) const {
+    return (poles[0] && line == 0) || (poles[1] && line == rows);
+  }
 
   std::uint32_t point(std::uint32_t line, std::uint32_t column) const {
     if (line == lines) line = 0;
     if (column == line_length || is_pole(line)) column = 0;
-    return line * line_length + column - (has_poles && line > 0 ? line_length - 1 : 0);
+    return line * line_length + column - (poles[0] && line > 0 ? line_length - 1 : 0);
   }
   std::uint32_t point_count() const { return point(lines - 1, line_length - 1) + 1; }
 
   std::uint32_t first_vertex(std::uint32_t row) const {
-    const std::uint32_t triangle_rows = !has_poles || row == 0 ? 0 : row == rows ? 2 : 1;
+    const std::uint32_t triangle_rows =
+        (poles[0] && row > 0 ? 1 : 0) + (poles[1] && row == rows ? 1 : 0);
     return (4 * row - triangle_rows) * columns;
   }
 
@@ -37,7 +40,7 @@ struct Numbering {
   std::uint32_t columns;
   std::uint32_t lines;
   std::uint32_t line_length;
-  bool has_poles;
+  std::array<bool, 2> poles;
 };
 
 void add_lattice_points(Store& store, const Lattice& lattice, const Numbering& at) {
@@ -99,22 +102,8 @@ Detail build_lattice(const Lattice& lattice, const Limits& limits) {
   return detail;
 }
 
-std::vector<Vec2d> circle_steps(int steps, double turns) {
-  std::vector<Vec2d> result(static_cast<std::size_t>(steps) + 1);
-  for (int i = 0; i <= steps; ++i) {
-    const double quarters = 4 * turns * i / steps;
-    result[i] = {std::cos(quarters * pi / 2), std::sin(quarters * pi / 2)};
-    if (quarters == std::round(quarters)) result[i] = result[i].array().round();
-  }
-  return result;
-}
-
 void check_lattice_size(int rows, int columns, const Limits& limits) {
   check_slot_count(limits, Domain::vertex, std::size_t{4} * rows * columns);
-}
-
-void require_positive(float value, std::string_view option) {
-  require(value > 0 && std::isfinite(value), option, "above 0", value);
 }
 
 }  // namespace kiln::impl

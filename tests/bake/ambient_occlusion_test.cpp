@@ -93,11 +93,24 @@ TEST_CASE("each side of a hard edge is baked for itself") {
   }
 }
 
+TEST_CASE("a sheet with faces back to back is open") {
+  Detail mesh;
+  const Quat turn = Random(GENERATE(1U, 2U)).rotation();
+  const auto p = mesh.add_points(std::array<Vec3, 4>{turn * Vec3(0, 0, 0), turn * Vec3(1, 0, 0),
+                                                     turn * Vec3(1, 1, 0), turn * Vec3(0, 1, 0)});
+  mesh.add_polygon(p);
+  mesh.add_polygon({p[3], p[2], p[1], p[0]});
+  bake_ao(mesh);
+  CHECK(mesh.read_matrix<float>(Domain::point, "Cd").minCoeff() == 1);
+}
+
 TEST_CASE("a cancelled or refused bake changes nothing") {
   Detail mesh = random_mesh(1, 600);
   const std::string before = contents(mesh);
   const Progress give_up = [](float fraction) { return fraction == 0; };
   CHECK(fails_with(ErrorCode::cancelled, [&] { bake_ao(mesh, {.progress = give_up}); }));
+  CHECK(fails_with(ErrorCode::cancelled,
+                   [&] { bake_ao(mesh, {.progress = [](float) { return false; }}); }));
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { bake_ao(mesh, {.samples = 0}); }));
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { bake_ao(mesh, {.distance = -1}); }));
   CHECK((contents(mesh) == before));

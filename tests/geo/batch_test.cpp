@@ -23,6 +23,7 @@ TEST_CASE("a new point blends each kind of attribute in its own way") {
   const PointId near_b = batch.add_point({{a, 0.25F}, {b, 0.75F}});
   const PointId middle = batch.add_point({{a, 0.5F}, {b, 0.5F}});
   const PointId blank = batch.add_point({});
+  const PointId placed = batch.add_point({{b}}, {7, 7, 7});
   CHECK_FALSE(mesh.contains(middle));
   batch.commit();
   mesh.validate();
@@ -30,7 +31,8 @@ TEST_CASE("a new point blends each kind of attribute in its own way") {
   CHECK(mesh.get<Vec3>(near_b, "N").isApprox(Vec3(1, 3, 0).normalized()));
   CHECK(mesh.get<int>(near_b, "id") == 7);
   CHECK(mesh.get<std::string>(near_b, "name") == "heavy");
-  CHECK(mesh.point_group("heavy") == std::vector{b, near_b});
+  CHECK(mesh.point_group("heavy") == std::vector{b, near_b, placed});
+  CHECK(mesh.position(placed) == Vec3(7, 7, 7));
   CHECK(mesh.get<Quat>(middle, "orient").angularDistance(Quat::Identity()) == Approx(0.75));
   CHECK(mesh.get<std::string>(blank, "name") == "light");
 }

@@ -25,9 +25,13 @@ TEST_CASE("a stale or null handle is an error, even once its slot is reused") {
 TEST_CASE("a handle from an undone edit never matches a later element") {
   Detail mesh = box();
   const PointId kept = mesh.point_at(0);
-  const Detail saved = mesh;
+  Detail saved = mesh;
   const PointId undone = mesh.add_point(Vec3::Zero());
-  mesh = saved;
+  if (GENERATE(false, true)) {
+    mesh = saved;
+  } else {
+    std::swap(mesh, saved);
+  }
   CHECK(mesh.add_point(Vec3::Ones()).slot == undone.slot);
   CHECK_FALSE(mesh.contains(undone));
   CHECK(mesh.contains(kept));
@@ -66,6 +70,17 @@ TEST_CASE("a Detail can be given its own positions, and is empty once moved from
   CHECK(compile(both[0]).vertex_count() == 0);
   both[0].add_point(Vec3::Zero());
   both[0].validate();
+}
+
+TEST_CASE("ranges, braces and Eigen expressions are taken as they are") {
+  Detail mesh;
+  const auto points = mesh.add_points(std::array{Vec3(0, 0, 0), Vec3(1, 0, 0), Vec3(0, 1, 0)});
+  const PrimitiveId face = mesh.add_polygon(points);
+  mesh.set(points[0], "P", 2 * Vec3::Ones());
+  CHECK(mesh.position(points[0]) == Vec3(2, 2, 2));
+  mesh.remove(mesh.vertices(face));
+  mesh.remove({points[0], points[1]});
+  CHECK(mesh.point_count() + mesh.primitive_count() == 1);
 }
 
 TEST_CASE("an inserted corner blends its neighbours and keeps the edge's data") {

@@ -146,6 +146,21 @@ TEST_CASE("rare numbers are kept, and all that is left out is named") {
   CHECK(contains(loaded.warnings, "model.obj:9: too few corners"));
 }
 
+TEST_CASE("usable files with flaws are read, and say what was repaired") {
+  CHECK(contains(load_square("f 1/1/1 2/2/2 3/3/3\n").warnings, "the file has none"));
+  CHECK(contains(load_square("vn -1.#IND nan nan\nf 1//1 2//1 3//1\n").warnings, ":5: a normal"));
+  CHECK(contains(load_square("vt 0 0\n").warnings, "no corner uses a 'vt'"));
+  CHECK(load_square("#MRGB face colours\ng wall #the north one\nf 1 2 3\n")
+            .detail.groups(Domain::primitive)
+            .size() == 1);
+  const Detail bytes = load_text("v 0 0 0 255 127.5 0 1.0\n").detail;
+  CHECK(bytes.get<Vec3>(bytes.point_at(0), "Cd").y() == Approx(0.214041));
+  CHECK(bytes.get<float>(bytes.point_at(0), "Alpha") == 1);
+  const Detail gaps =
+      load_square("vn 1 0 0\nvn 1 0 0\nvn 1 0 0\nvn 1 0 0\nf 1//1 2//2 3//3\nf 1 3 4\n").detail;
+  CHECK(gaps.get<Vec3>(gaps.vertex_at(3), "N") == Vec3::UnitZ());
+}
+
 TEST_CASE("damaged OBJ files are refused with the line and the cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>(
       {{"v 1,2,3\n", ":5: '1,2,3' is not a number; numbers need spaces"},

@@ -29,7 +29,8 @@ TEST_CASE(
   Warnings warnings;
   const LoadResult loaded = through_obj(mesh, &warnings);
   const Detail& back = loaded.detail;
-  CHECK(loaded.warnings.empty());
+  CHECK(loaded.warnings.size() == 1);
+  CHECK(contains(loaded.warnings, "'iron'"));
   mesh.compact();
   REQUIRE(back.vertex_count() == mesh.vertex_count());
   REQUIRE(back.point_count() == mesh.point_count());
@@ -61,6 +62,7 @@ TEST_CASE("names stay text in an OBJ, and different names stay different") {
   for (const PrimitiveId face : mesh.primitives()) {
     mesh.set(face, "name", names[face.slot]);
     mesh.set(face, "material", names[face.slot]);
+    mesh.set_material(names[face.slot], {});
     mesh.add_group(Domain::primitive, names[face.slot]);
     mesh.set_in_group(face, names[face.slot]);
   }
@@ -84,6 +86,13 @@ TEST_CASE("corner colours are averaged onto an OBJ's points, with a warning if t
   mesh.set(mesh.vertex_at(0), "Cd", Vec3(0.25F, 1, 1));
   CHECK(through_obj(mesh, &warnings).detail.read<Vec3>(Domain::point, "Cd")[0].x() == Approx(0.75));
   CHECK(contains(warnings, "averaged"));
+}
+
+TEST_CASE("materials that are only names never replace a library") {
+  const TempFolder folder;
+  folder.write("a.mtl", "precious");
+  save(random_mesh(1), folder / "a.obj");
+  CHECK(read_bytes(folder / "a.mtl") == "precious");
 }
 
 TEST_CASE("a failed or cancelled save leaves the old file whole and nothing beside it") {

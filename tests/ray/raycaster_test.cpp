@@ -87,7 +87,8 @@ TEST_CASE("a hit names the N-gon and interpolates attributes that were never com
   CHECK(fails_with(ErrorCode::stale_handle, [&] { mesh.interpolate<Vec2>(*hit, "uv"); }));
 }
 
-TEST_CASE("a ray through a polygon's diagonal hits it once") {
+TEST_CASE("a ray through a shared edge or point crosses once") {
+  CHECK(Raycaster(compile(sphere())).all_hits({{0, 3, 0}, {0, -1, 0}}).size() == 2);
   CHECK(Raycaster(compile(box())).all_hits({{0, 0, 3}, {0, 0, -1}}).size() == 2);
 }
 

@@ -42,6 +42,9 @@ std::optional<std::any> take_options(const Step& step, std::vector<std::string>&
   if (!arguments.empty() && arguments[0].starts_with('-')) {
     const std::string& word = arguments[0];
     const std::size_t first = std::min(word.find_first_not_of('-'), word.size());
+    if (!step.name.empty() && (word == "--quiet" || word.starts_with("--threads"))) {
+      fail(ErrorCode::invalid_argument, "{} goes before the first step", impl::excerpt(word));
+    }
     const Option& meant = step.option(word.substr(first, word.find('=') - first));
     fail(ErrorCode::invalid_argument, "'{}' is spelled {}", impl::excerpt(word), meant.label());
   }

@@ -21,15 +21,15 @@ struct Corner {
   std::vector<Source<Domain::vertex>> sources;
 };
 
-/// Many edits made at once, all or nothing, with every attribute and group carried across: the way
-/// to write an operator of your own.
+/// Many edits made at once, all or nothing, with every attribute and group carried across.
 ///
 /// Say where each new element comes from. Reals are blended by weight, and integers, strings and
 /// groups take the heaviest source's. With no source it takes the defaults. A new edge that lies
 /// along an old one takes that edge's data.
 ///
-/// The Detail does not change before `commit()`, must outlive the Batch, and must not have its
-/// elements edited meanwhile (`invalid_argument`). The cost follows the edit, not the mesh.
+/// The Detail does not change before `commit()`, must outlive the Batch, and must not gain,
+/// lose or reorder elements meanwhile (`invalid_argument`). The cost follows the edit, not the
+/// mesh. New elements go at the end and do not reuse holes.
 class Batch {
  public:
   explicit Batch(Detail& detail);
@@ -39,6 +39,8 @@ class Batch {
 
   /// The handle can be used in this Batch's corners at once, and on the Detail after `commit()`.
   PointId add_point(const std::vector<Source<Domain::point>>& sources);
+  /// The same, but at a position of its own.
+  PointId add_point(const std::vector<Source<Domain::point>>& sources, const Vec3& position);
   /// `source` may be null.
   void add_polygon(PrimitiveId source, const std::vector<Corner>& corners);
   void add_polyline(PrimitiveId source, const std::vector<Corner>& corners);

@@ -50,10 +50,11 @@ class Detail {
  public:
   Detail();
   explicit Detail(const Limits& limits);
+  /// Handles so far are good for both. Those made from now on are good only for the one that made
+  /// them.
   Detail(const Detail& other);
   /// Leaves `other` empty.
   Detail(Detail&& other) noexcept;
-  /// After going back to an earlier copy, handles made since then never match a later element.
   Detail& operator=(Detail other) noexcept;
   ~Detail();
 
@@ -68,7 +69,8 @@ class Detail {
   /// Whether no domain has holes.
   bool is_compact() const;
 
-  /// Every element, in slot order. The loop's body may remove elements.
+  /// Every element, in slot order. The loop's body may remove the point or primitive at hand.
+  /// Removing a vertex moves its neighbours, so list those first.
   Walk<Domain::point> points() const;
   Walk<Domain::vertex> vertices() const;
   Walk<Domain::primitive> primitives() const;
@@ -118,6 +120,8 @@ class Detail {
   /// A polygon needs 3 corners and a polyline 2. A point may appear more than once.
   PrimitiveId add_polygon(std::span<const PointId> points);
   PrimitiveId add_polygon(std::initializer_list<PointId> points);
+  PrimitiveId add_polygon(IdRange<Domain::point> points) { return add_polygon(listed(points)); }
+  PrimitiveId add_polyline(IdRange<Domain::point> points) { return add_polyline(listed(points)); }
   PrimitiveId add_polyline(std::span<const PointId> points);
   PrimitiveId add_polyline(std::initializer_list<PointId> points);
   /// Primitive i takes the next `sizes[i]` entries of `point_slots`.
@@ -140,17 +144,28 @@ class Detail {
 
   /// Removing a point removes the vertices on it, and a primitive that is left with too few corners
   /// goes too. Removing a primitive keeps its points. A list may name an element twice.
+  /// Each call visits every group and the neighbours of what it removes, so remove many as one
+  /// list.
   void remove(PointId point);
   void remove(VertexId vertex);
   void remove(PrimitiveId primitive);
   void remove(std::span<const PointId> points);
   void remove(std::span<const VertexId> vertices);
   void remove(std::span<const PrimitiveId> primitives);
+  template <Domain D>
+  void remove(std::initializer_list<Id<D>> ids) {
+    remove(std::span(ids));
+  }
+  template <Domain D>
+  void remove(IdRange<D> ids) {
+    remove(listed(ids));
+  }
   /// Returns how many there were.
   std::size_t remove_unused_points();
 
   /// Makes room for this many slots in all. Until they are used up or the Detail is copied, the
   /// edits above allocate nothing. A primitive that gains corners may move to new vertex slots.
+  /// The forms that take an IdRange first copy it into a list.
   void reserve(const Counts& slots);
   /// Closes the holes, keeping the order of points and primitives, and frees spare memory. Vertices
   /// come out in primitive order. Every handle goes stale: look elements up by their new slots.
@@ -160,7 +175,7 @@ class Detail {
   // -------------------------------------------------------------------------------- Every Detail
   // has the point attribute `P`, a Vec3.
 
-  /// Does nothing if the domain already has the attribute with this type.
+  /// Does nothing if the domain already has the attribute with this type and role.
   template <AttributeValue T>
   void add_attribute(Domain domain, std::string_view name,
                      const AttributeOptions<T>& options = {}) {
@@ -209,6 +224,10 @@ class Detail {
   template <AttributeValue T, Domain D>
   void set(Id<D> id, std::string_view name, const T& value) {
     set(Element(id), name, impl::type_of<T>, &value);
+  }
+  template <Domain D, class Expression>
+  void set(Id<D> id, std::string_view name, const Eigen::MatrixBase<Expression>& value) {
+    set(id, name, typename Expression::PlainObject(value));
   }
   template <Domain D>
   void set(Id<D> id, std::string_view name, std::string_view text) {
@@ -296,6 +315,11 @@ class Detail {
     std::uint32_t generation;
   };
   static constexpr Id<Domain::detail> whole{0, 0};
+
+  template <Domain D>
+  static std::vector<Id<D>> listed(IdRange<D> ids) {
+    return {ids.begin(), ids.end()};
+  }
 
   bool contains(Element element) const;
   std::uint32_t slot_of(Element element) const;

@@ -15,8 +15,8 @@ struct NormalsResult {
 
 /// Replaces `N`, in every domain, by the mean of the normals of the faces that meet smoothly at
 /// each corner, weighted by their angles there (Thürmer and Wüthrich, 1998), so that it does not
-/// depend on how a surface is divided. Every normal has unit length: where no face gives one, as on
-/// an unused point, it is +Y. Takes linear time, in parallel.
+/// depend on how flat faces are divided. Every normal has unit length: where no face gives one, as
+/// on an unused point, it is +Y. Takes linear time, in parallel.
 NormalsResult compute_normals(Detail& detail, const NormalsOptions& options = {});
 
 }  // namespace kiln

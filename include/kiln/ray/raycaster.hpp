@@ -51,7 +51,7 @@ class Raycaster {
   bool any_hit(const Ray& ray) const;
   std::vector<bool> any_hit(std::span<const Ray> rays) const;
 
-  /// Nearest first. A polygon that is crossed on one of its own diagonals counts once.
+  /// Nearest first. A crossing exactly on an edge or point that triangles share counts once.
   std::vector<Hit> all_hits(const Ray& ray) const;
   std::vector<std::vector<Hit>> all_hits(std::span<const Ray> rays) const;
 

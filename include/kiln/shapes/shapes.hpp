@@ -9,10 +9,12 @@ namespace kiln {
 
 struct BoxOptions {
   Vec3 size = Vec3::Ones();
+  Eigen::Vector3i divisions = Eigen::Vector3i::Ones();  ///< Quads along each axis.
   Limits limits;
 };
 
-/// 8 points and 6 quads, with hard normals. Each face has the whole UV square.
+/// Closed, with hard normals: 8 points and 6 quads unless it is divided. Each side has the whole UV
+/// square.
 Detail box(const BoxOptions& options = {});
 
 struct GridOptions {
@@ -45,5 +47,50 @@ struct TorusOptions {
 
 /// A closed ring of quads round the Y axis.
 Detail torus(const TorusOptions& options = {});
+
+struct IcosphereOptions {
+  float radius = 0.5F;
+  int frequency = 4;  ///< Parts that each edge of the icosahedron is cut into.
+  Limits limits;
+};
+
+/// A closed sphere of 20 times frequency squared even triangles.
+Detail icosphere(const IcosphereOptions& options = {});
+
+struct CylinderOptions {
+  float radius = 0.5F;
+  float height = 1;
+  int rows = 1;
+  int columns = 32;
+  bool open = false;  ///< Leave out the caps.
+  Limits limits;
+};
+
+/// Along the Y axis. Each cap is one polygon.
+Detail cylinder(const CylinderOptions& options = {});
+
+struct ConeOptions {
+  float radius = 0.5F;
+  float top_radius = 0;  ///< At 0 the top is one point.
+  float height = 1;
+  int rows = 1;
+  int columns = 32;
+  bool open = false;  ///< Leave out the caps.
+  Limits limits;
+};
+
+/// Along the Y axis, with its base at the bottom.
+Detail cone(const ConeOptions& options = {});
+
+struct CapsuleOptions {
+  float radius = 0.25F;
+  float height = 1;  ///< From pole to pole; more than twice the radius.
+  int rows = 8;      ///< Bands of faces in each half sphere.
+  int columns = 32;
+  Limits limits;
+};
+
+/// A closed cylinder with round ends, along the Y axis.
+Detail capsule(const CapsuleOptions& options = {});
 
 }  // namespace kiln

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+
+#include "geo/edit.hpp"
+
+namespace kiln::impl {
+
+struct Weighted {
+  std::uint32_t slot;
+  float weight = 1;
+};
+
+inline void add_origin(Origins& origins, std::span<const Weighted> sources) {
+  if (origins.offsets.empty()) origins.offsets.push_back(0);
+  for (const Weighted& source : sources) {
+    origins.sources.push_back(source.slot);
+    origins.weights.push_back(source.weight);
+  }
+  origins.offsets.push_back(static_cast<std::uint32_t>(origins.sources.size()));
+}
+
+/// Writes an Edit one element after another, for operators whose output is found by walking.
+class EditBuilder {
+ public:
+  explicit EditBuilder(const Store& store) : store_(store) {}
+
+  /// Returns the slot that the point will have.
+  std::uint32_t add_point(const Vec3& position, std::initializer_list<Weighted> sources) {
+    add_origin(edit.points, sources);
+    edit.positions.push_back(position);
+    return store_.points.slots + edit.points.size() - 1;
+  }
+
+  void add_corner(std::uint32_t point, std::initializer_list<Weighted> sources) {
+    edit.vertex_points.push_back(point);
+    add_origin(edit.vertices, sources);
+  }
+  /// A copy of an old corner.
+  void add_corner(std::uint32_t vertex) { add_corner(store_.vertex_points[vertex], {{vertex}}); }
+
+  /// Makes a primitive of the corners added since the last one.
+  void end_primitive(std::uint32_t source, bool open = false) {
+    const std::size_t first = edit.corners.empty() ? 0 : edit.corners.back().end();
+    store_.check_corner_count(edit.vertex_points.size() - first, open);
+    edit.corners.push_back(Corners::make(first, edit.vertex_points.size() - first, open));
+    edit.primitives.sources.push_back(source);
+  }
+
+  Edit edit;
+
+ private:
+  const Store& store_;
+};
+
+}  // namespace kiln::impl
