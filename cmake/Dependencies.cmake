@@ -4,6 +4,7 @@ find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(embree REQUIRED)
 find_package(tinyobjloader REQUIRED)
+find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 # stb ships no CMake package.

@@ -8,9 +8,16 @@
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
 #include <kiln/geo/selection.hpp>
+#include <kiln/ops/arrange.hpp>
+#include <kiln/ops/attributes.hpp>
+#include <kiln/ops/deform.hpp>
+#include <kiln/ops/groups.hpp>
+#include <kiln/ops/model.hpp>
 #include <kiln/ops/normals.hpp>
 #include <kiln/ops/summarise.hpp>
+#include <kiln/ops/tidy.hpp>
 #include <kiln/ops/triangulate.hpp>
+#include <kiln/ops/wrangle.hpp>
 #include <kiln/render/render.hpp>
 #include <kiln/shapes/curves.hpp>
 #include <kiln/shapes/shapes.hpp>

@@ -33,6 +33,15 @@ Vec3d polygon_normal(std::size_t corners, const Position& position) {
   return sum;
 }
 
+/// The two axes that are left when the one nearest a normal is dropped, in the order that keeps a
+/// polygon with that normal counter-clockwise.
+inline std::pair<Eigen::Index, Eigen::Index> plane_axes(const Vec3d& normal) {
+  Eigen::Index dropped = 0;
+  normal.cwiseAbs().maxCoeff(&dropped);
+  const Eigen::Index step = normal[dropped] < 0 ? 2 : 1;
+  return {(dropped + step) % 3, (dropped + 2 * step) % 3};
+}
+
 /// `vector` at unit length, or `fallback` if it has no direction.
 inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
   const double length = vector.cast<double>().norm();

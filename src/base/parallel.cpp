@@ -24,6 +24,10 @@ void run_tasks(std::size_t count, const void* context, void (*task)(const void*,
       std::size_t{0}, count, [&](std::size_t i) { task(context, i); }, group);
 }
 
+void isolated(const std::function<void()>& work) {
+  tbb::this_task_arena::isolate(work);
+}
+
 Meter::Meter(const Progress& progress, std::size_t total) : progress_(progress), total_(total) {
   report(0);
 }

@@ -27,6 +27,9 @@ void parallel_tasks(std::size_t count, const Task& task) {
             [](const void* context, std::size_t i) { (*static_cast<const Task*>(context))(i); });
 }
 
+/// Runs `work`, during which a waiting thread helps only with tasks that `work` started.
+void isolated(const std::function<void()>& work);
+
 constexpr std::size_t chunk_count(std::size_t count, std::size_t grain) {
   return (count + grain - 1) / grain;
 }

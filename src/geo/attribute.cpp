@@ -145,6 +145,14 @@ void expect_type(const AttributeInfo& info, ValueType type) {
        info.name, name_of(info.type), name_of(type));
 }
 
+int usual_size(std::string_view name) {
+  const Role role = usual_role(name);
+  if (role == Role::texcoord) return 2;
+  if (role == Role::quaternion) return 4;
+  if (role == Role::matrix) return 9;
+  return name == "scale" || (role != Role::none && role != Role::edge) ? 3 : 1;
+}
+
 std::string_view name_of(Domain domain) {
   constexpr std::array names{"point", "vertex", "primitive", "detail"};
   return names.at(static_cast<std::size_t>(domain));

@@ -51,11 +51,7 @@ Attribute renumbered(const Attribute& attribute, const Table& table, Attribute& 
 
 void conform_table(Table& to, Table& from) {
   for (const Attribute& attribute : from.attributes) {
-    const Attribute* own = to.find(attribute.info.name);
-    if (!own) own = &to.add(attribute.without_rows());
-    if (own->info.type == attribute.info.type) continue;
-    fail(ErrorCode::type_mismatch, "the {} attribute '{}' is {} in one input and {} in the other",
-         name_of(to.domain), own->info.name, name_of(own->info.type), name_of(attribute.info.type));
+    if (!to.find(attribute.info.name)) to.add(attribute.without_rows());
   }
   std::vector<Attribute> ordered;
   for (Attribute& target : to.attributes) {
@@ -67,6 +63,20 @@ void conform_table(Table& to, Table& from) {
 }
 
 }  // namespace
+
+void check_conformable(const Store& a, const Store& b) {
+  for (const Table* table : {&b.points, &b.vertices, &b.primitives, &b.detail}) {
+    for (const Attribute& theirs : table->attributes) {
+      for (const Table* own : {&a.points, &a.vertices, &a.primitives, &a.detail}) {
+        const Attribute* ours = own->find(theirs.info.name);
+        const bool are_details = own == &a.detail && table == &b.detail;
+        if (!ours || ours->info.type == theirs.info.type || are_details) continue;
+        fail(ErrorCode::type_mismatch, "the attribute '{}' is {} in one input and {} in the other",
+             ours->info.name, name_of(ours->info.type), name_of(theirs.info.type));
+      }
+    }
+  }
+}
 
 void conform(Store& to, Store& from) {
   agree_on_domains(to, from);

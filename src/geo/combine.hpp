@@ -16,6 +16,9 @@ namespace kiln::impl {
 /// `type_mismatch`.
 void conform(Store& to, Store& from);
 
+/// Throws `type_mismatch` if `conform` cannot be done.
+void check_conformable(const Store& a, const Store& b);
+
 /// Appends copies of some points and of primitives on them, copy after copy. `from` may be `to`.
 Added append_copies(Store& to, const Store& from, const Selected& points,
                     const Selected& primitives, std::size_t copies = 1);

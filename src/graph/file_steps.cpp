@@ -1,9 +1,11 @@
 // The steps that read, write and report.
 
+#include <kiln/graph/graph.hpp>
 #include <kiln/render/render.hpp>
 #include <kiln/snapshot/compile.hpp>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 #include "base/view.hpp"
 #include "graph/info.hpp"
 #include "graph/step_builder.hpp"
@@ -16,6 +18,27 @@ template <class Options>
 struct WithFile : Options {
   std::string file;
 };
+
+struct CookStepOptions {
+  std::string file;
+  std::vector<std::string> settings;
+  bool times = false;
+};
+
+void run_recipe(Call& call, const CookStepOptions& options) {
+  Graph graph(options.file);
+  for (const std::string& setting : options.settings) {
+    const std::size_t sign = setting.find('=');
+    graph.set(setting.substr(0, sign), setting.substr(sign + 1));
+  }
+  CookResult result = graph.cook({.progress = call.progress});
+  call.detail = std::move(result.detail);
+  call.warnings = std::move(result.warnings);
+  for (const NodeTime& node : result.nodes) {
+    if (options.times)
+      call.output += fmt::format("{:10.3f} ms  {}\n", 1000 * node.seconds, printable(node.name));
+  }
+}
 
 struct InfoOptions {
   bool json = false;
@@ -76,6 +99,21 @@ void add_file_steps(std::vector<Step>& steps) {
         call.detail = std::move(loaded.detail);
         call.warnings = std::move(loaded.warnings);
       });
+
+  using Cook = CookStepOptions;
+  StepBuilder<Cook>(steps, Step::Kind::source, "cook", "Builds the model that a recipe describes.",
+                    "cook data/recipes/tower.json --set floors=6 save tower.glb")
+      .positional("file", "FILE", &Cook::file, "A recipe")
+      .option("set", "NAME=VALUE", &Cook::settings, "Changes a parameter; may be given again")
+      .repeatable()
+      .flag("times", &Cook::times, "Print the time that each node took")
+      .check([](const Cook& options) {
+        for (const std::string& setting : options.settings) {
+          require(setting.find('=') < setting.size(), "--set", "NAME=VALUE",
+                  fmt::format("'{}'", excerpt(setting)));
+        }
+      })
+      .run(run_recipe);
 
   using Save = WithFile<SaveOptions>;
   StepBuilder<Save>(steps, Step::Kind::report, "save", "Writes the model.", "box save box.glb")

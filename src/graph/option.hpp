@@ -29,22 +29,28 @@ struct Range {
 };
 
 struct Option {
-  enum class Type : std::uint8_t { flag, integer, real, text };
+  enum class Type : std::uint8_t { flag, integer, real, text, choice, path };
 
   /// Reads the command line's spelling. Throws `invalid_argument`, naming the option and the text.
   Value parse(std::string_view text) const;
+  /// Checks numbers from any source against the count and range, and throws as `parse` does.
+  Value accept(std::vector<double> numbers) const;
+  bool takes_numbers() const { return type == Type::integer || type == Type::real; }
   /// "a number from 0 to 180"
   std::string describe() const;
   /// "--cusp", or "FILE" for an option that is given by position.
   std::string label() const;
 
   std::string name;
-  std::string placeholder;  ///< "X,Y,Z". Its commas give the count of numbers.
+  std::string placeholder;  ///< "X,Y,Z". Its commas give the count of numbers, and "..." allows any
+                            ///< multiple. Bars divide choices.
   std::string help;
   Type type = Type::flag;
   Range range;
-  bool is_positional = false;  ///< Such an option is required.
-  std::string default_text;    ///< Empty if there is none to show.
+  bool is_positional = false;
+  bool is_required = false;
+  bool is_repeatable = false;
+  std::string default_text;  ///< Empty if there is none to show.
   /// Writes the value into the step's options struct.
   std::function<void(std::any& options, const Value& value)> assign;
 };

@@ -15,12 +15,20 @@ const Option& Step::option(std::string_view option_name) const {
   fail(ErrorCode::not_found, "there is no option '{}'{}", label, suggestion(label, labels));
 }
 
+void Step::perform(Call& call, const std::any& given) const {
+  run(call, given);
+  if (kind != Kind::report && !call.detail.is_compact()) call.detail.compact();
+}
+
 std::span<const Step> all_steps() {
   static const std::vector<Step> registry = [] {
     std::vector<Step> steps;
     add_file_steps(steps);
     add_shape_steps(steps);
-    add_operator_steps(steps);
+    add_arrange_steps(steps);
+    add_model_steps(steps);
+    add_attribute_steps(steps);
+    add_surface_steps(steps);
     return steps;
   }();
   return registry;

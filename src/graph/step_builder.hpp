@@ -10,6 +10,8 @@
 
 #include <fmt/format.h>
 
+#include <kiln/geo/selection.hpp>
+
 #include "graph/registry.hpp"
 
 namespace kiln::impl {
@@ -49,12 +51,68 @@ struct Field<std::optional<T>> {
   }
 };
 
+template <class T>
+requires std::is_enum_v<T>
+struct Field<T> {
+  static constexpr Option::Type type = Option::Type::choice;
+  static std::string show(T field) { return std::to_string(static_cast<int>(field)); }
+  static void set(T& field, const Value& value) {
+    field = static_cast<T>(static_cast<int>(value.numbers[0]));
+  }
+};
+
+template <>
+struct Field<Selection> {
+  static constexpr Option::Type type = Option::Type::text;
+  static std::string show(const Selection& /*field*/) { return {}; }
+  static void set(Selection& field, const Value& value) { field = value.text; }
+};
+
+/// For a repeatable option.
+template <>
+struct Field<std::vector<std::string>> {
+  static constexpr Option::Type type = Option::Type::text;
+  static std::string show(const std::vector<std::string>& /*field*/) { return {}; }
+  static void set(std::vector<std::string>& field, const Value& value) {
+    field.push_back(value.text);
+  }
+};
+
+template <>
+struct Field<std::vector<double>> {
+  static constexpr Option::Type type = Option::Type::real;
+  static std::string show(const std::vector<double>& field) {
+    return fmt::format("{}", fmt::join(field, ","));
+  }
+  static void set(std::vector<double>& field, const Value& value) { field = value.numbers; }
+};
+
+template <>
+struct Field<std::vector<Vec3>> {
+  static constexpr Option::Type type = Option::Type::real;
+  static std::string show(const std::vector<Vec3>& field) {
+    std::vector<std::string> each(field.size());
+    std::ranges::transform(field, each.begin(), Field<Vec3>::show);
+    return fmt::format("{}", fmt::join(each, " "));
+  }
+  static void set(std::vector<Vec3>& field, const Value& value) {
+    field.resize(value.numbers.size() / 3);
+    for (std::size_t i = 0; i < field.size(); ++i)
+      field[i] = Eigen::Vector3d(&value.numbers[3 * i]).cast<float>();
+  }
+};
+
 template <>
 struct Field<std::string> {
   static constexpr Option::Type type = Option::Type::text;
   static std::string show(const std::string& field) { return field; }
   static void set(std::string& field, const Value& value) { field = value.text; }
 };
+
+inline constexpr const char* domain_choices = "point|vertex|primitive|detail";
+
+/// Bounds an integer's range by its type, and names a choice's default.
+void add_option(Step& step, Option option);
 
 /// Describes a step whose options are the fields of a struct. Defaults are read from that struct,
 /// so they cannot drift from the C++ ones.
@@ -71,17 +129,38 @@ class StepBuilder {
                       const char* help) {
     Options defaults;
     using Traits = Field<std::remove_cvref_t<decltype(std::invoke(field, defaults))>>;
-    if (Traits::type == Option::Type::integer) {
-      range.low = std::max<double>(range.low, std::numeric_limits<int>::min());
-      range.high = std::min<double>(range.high, std::numeric_limits<int>::max());
-    }
-    step_.options.push_back({name, placeholder, help, Traits::type, range, false,
-                             Traits::show(std::invoke(field, defaults)),
-                             [field](std::any& options, const Value& value) {
-                               Traits::set(std::invoke(field, std::any_cast<Options&>(options)),
-                                           value);
-                             }});
+    add_option(step_, {.name = name,
+                       .placeholder = placeholder,
+                       .help = help,
+                       .type = Traits::type,
+                       .range = range,
+                       .default_text = Traits::show(std::invoke(field, defaults)),
+                       .assign = [field](std::any& options, const Value& value) {
+                         Traits::set(std::invoke(field, std::any_cast<Options&>(options)), value);
+                       }});
     return *this;
+  }
+
+  /// For text, and for an enumeration whose values `placeholder` lists in order, with bars between.
+  template <class Accessor>
+  StepBuilder& option(const char* name, const char* placeholder, Accessor field, const char* help) {
+    return option(name, placeholder, field, {}, help);
+  }
+
+  /// These say more about the latest option.
+  StepBuilder& required() { return step_.options.back().is_required = true, *this; }
+  StepBuilder& repeatable() { return step_.options.back().is_repeatable = true, *this; }
+
+  // Options that many steps share.
+  StepBuilder& group(const char* help) { return option("group", "PATTERN", &Options::group, help); }
+  StepBuilder& new_group(const char* help = "A group for what is made") {
+    return option("new-group", "NAME", &Options::new_group, help);
+  }
+  StepBuilder& seed() {
+    return option("seed", "N", &Options::seed, Range::from(0), "Picks the random numbers");
+  }
+  StepBuilder& domain() {
+    return option("domain", domain_choices, &Options::domain, "The kind of element");
   }
 
   template <class Accessor>
@@ -93,8 +172,10 @@ class StepBuilder {
   StepBuilder& positional(const char* name, const char* placeholder, Accessor field,
                           const char* help) {
     option(name, placeholder, field, {}, help);
-    step_.options.back().is_positional = true;
-    return *this;
+    Option& added = step_.options.back();
+    added.is_positional = true;
+    if (added.name == "file") added.type = Option::Type::path;
+    return required();
   }
 
   StepBuilder& check(void (*function)(const Options&)) {
@@ -123,6 +204,14 @@ class StepBuilder {
   template <class Result>
   void run(Result (*function)(Detail&, const Options&)) {
     run([function](Call& call, const Options& options) { function(call.detail, options); });
+  }
+
+  /// For an operator with a second input.
+  template <class Result>
+  void run(Result (*function)(Detail&, const Detail&, const Options&)) {
+    run([function](Call& call, const Options& options) {
+      function(call.detail, call.second, options);
+    });
   }
 
  private:

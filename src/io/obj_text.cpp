@@ -72,6 +72,8 @@ void Scanner::refuse_word(const char* first, std::string_view complaint) {
 float Scanner::unusual_number() {
   const char* first = at_;
   while (!is_at_end_of_word()) ++at_;
+  // How older Windows programs print NaN and infinity: "-1.#IND".
+  if (*at_ == '#' && at_[-1] == '.') refuse_word(first, "is not a number");
   std::string text(first + (first[0] == '+' && first[1] != '-' ? 1 : 0), at_);
   if (const std::size_t comma = text.find(','); comma < text.size()) {
     if (text.find_first_of(",.") != text.find_last_of(",.")) {

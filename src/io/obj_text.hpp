@@ -90,7 +90,8 @@ class Scanner {
     float value = 0;
     const auto [stop, error] = std::from_chars(at_, end_, value);
     const char* first = std::exchange(at_, stop);
-    if (error == std::errc() && is_at_end_of_word() && std::isfinite(value)) return value;
+    if (error == std::errc() && *at_ != '#' && is_at_end_of_word() && std::isfinite(value))
+      return value;
     at_ = first;
     return unusual_number();
   }

@@ -2,17 +2,27 @@
 
 #include <cstdint>
 
-#include "geo/store.hpp"
+#include "ops/face_normals.hpp"
 
 namespace kiln::impl {
 
-/// The point attribute `N` with nothing split.
-Attribute smooth_normals(const Store& store);
+/// The point attribute `N` with nothing split. `fallback` is for points where no face gives one.
+Attribute smooth_normals(const Store& store, const Vec3& fallback = Vec3::UnitY());
+/// The same for just some points, in their order.
+Array<Vec3> point_normals(const Store& store, const Selected& points,
+                          const Vec3& fallback = Vec3::UnitY());
 
 /// `N` on points if no point is split, else on vertices. An edge is hard if its faces differ by
 /// more than the cusp angle or, when `smoothing_groups` (by primitive) is given, unless they are in
 /// the same group other than 0.
 Attribute split_normals(const Store& store, float cusp_degrees,
                         const std::int32_t* smoothing_groups = nullptr);
+
+inline constexpr float refresh_cusp_degrees = 45;
+
+/// Recomputes `N` at some points, if there is one, on whichever domain it is.
+void refresh_normals(Store& store, const Selected& points);
+/// The same for every point whose normal can change when these move.
+void refresh_normals_around(Store& store, const Selected& moved);
 
 }  // namespace kiln::impl

@@ -2,24 +2,25 @@
 
 #include "base/parallel.hpp"
 #include "geo/edit.hpp"
+#include "geo/selected.hpp"
 #include "snapshot/triangulator.hpp"
 
 namespace kiln {
 
-TriangulateResult triangulate(Detail& detail, const TriangulateOptions& /*options*/) {
+TriangulateResult triangulate(Detail& detail, const TriangulateOptions& options) {
   using namespace impl;
   Store& store = store_of(detail);
   Edit edit;
   Array<std::uint32_t>& polygons = edit.removed_primitives;
   Array<std::uint32_t> starts;
   std::size_t total = 0;
-  store.primitives.for_each([&](std::uint32_t primitive) {
+  for (const std::uint32_t primitive : Selected(store, options.group, Domain::primitive)) {
     const Corners run = store.corners[primitive];
-    if (run.open || run.count() == 3) return;
+    if (run.open || run.count() == 3) continue;
     polygons.push_back(primitive);
     starts.push_back(static_cast<std::uint32_t>(total));
     total += run.count() - 2;
-  });
+  }
   check_slot_count(store.limits, Domain::vertex, 3 * total);
 
   edit.resize_primitives(total, 3 * total);

@@ -53,11 +53,7 @@ std::optional<double> flatten(const Outline& outline, std::vector<Vec2>& flat) {
 
   // Dropping an axis keeps collinear and touching corners exactly so. Only an outline that is not
   // planar is first pressed onto its plane, since it could overlap itself seen along an axis.
-  Eigen::Index dropped = 0;
-  normal.cwiseAbs().maxCoeff(&dropped);
-  Eigen::Index u = (dropped + 1) % 3;
-  Eigen::Index v = (dropped + 2) % 3;
-  if (normal[dropped] < 0) std::swap(u, v);
+  const auto [u, v] = plane_axes(normal);
   const bool is_planar = bulge <= 2 * rounding_noise * normal.cwiseAbs().dot(largest);
   flat.resize(outline.size);
   for (std::uint32_t i = 0; i < outline.size; ++i) {

@@ -17,6 +17,7 @@ TEST_CASE("every default in the registry is a value that its option accepts") {
 TEST_CASE("every step's example runs") {
   const TempFolder folder;
   save(box(), folder / "model.obj");
+  fs::create_directory_symlink(source_path("data"), folder / "data");
   for (const impl::Step& step : impl::all_steps()) {
     const Outcome outcome = run_kiln(step.example, folder.path());
     INFO(step.example << ": " << outcome.errors);

@@ -164,6 +164,7 @@ TEST_CASE("usable files with flaws are read, and say what was repaired") {
 TEST_CASE("damaged OBJ files are refused with the line and the cause") {
   const auto [text, message] = GENERATE(table<std::string, std::string>(
       {{"v 1,2,3\n", ":5: '1,2,3' is not a number; numbers need spaces"},
+       {"v 0 0 -1.#IND\n", ":5: '-1.#IND' is not a number"},
        {"v 1 2 1e99\n", ":5: '1e99' is too large"},
        {"v1 2 3\n", ":5: 'v1' is not an OBJ statement"},
        {"f 0 1 2\n", ":5: '0' is not a corner"},

@@ -26,9 +26,11 @@ std::optional<std::any> take_options(const Step& step, std::vector<std::string>&
   app.prefix_command();
   std::vector<CLI::Option*> parsed;
   for (const Option& option : step.options) {
-    parsed.push_back(option.type == Option::Type::flag
-                         ? app.add_flag(option.label())->disable_flag_override()
-                         : app.add_option(option.label())->required(option.is_positional));
+    CLI::Option* added = option.type == Option::Type::flag
+                             ? app.add_flag(option.label())->disable_flag_override()
+                             : app.add_option(option.label())->required(option.is_required);
+    if (option.is_repeatable) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
+    parsed.push_back(added);
   }
   std::ranges::reverse(arguments);  // CLI11 reads from the back.
   try {
@@ -51,8 +53,8 @@ std::optional<std::any> take_options(const Step& step, std::vector<std::string>&
 
   std::any options = step.defaults;
   for (std::size_t i = 0; i < parsed.size(); ++i) {
-    if (parsed[i]->count() == 0) continue;
-    step.options[i].assign(options, step.options[i].parse(parsed[i]->results().back()));
+    for (const std::string& text : parsed[i]->results())
+      step.options[i].assign(options, step.options[i].parse(text));
   }
   if (step.check) step.check(options);
   return options;
@@ -108,6 +110,9 @@ Plan parse_command_line(std::vector<std::string> arguments) {
       if (depth == 0) {
         fail(ErrorCode::invalid_argument,
              "there is no geometry yet; start with 'load FILE' or a shape");
+      }
+      if (step.kind == Step::Kind::combiner && --depth == 0) {
+        fail(ErrorCode::invalid_argument, "it needs two models on the stack, and there is one");
       }
       plan.steps.push_back({&step, std::move(*options)});
     } catch (const Error& error) {

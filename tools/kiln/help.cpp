@@ -14,6 +14,12 @@ std::string usage_of(const Option& option) {
   return takes_value ? option.label() + " " + option.placeholder : option.label();
 }
 
+std::string in_table(const std::string& text) {
+  std::string escaped;
+  for (const char c : text) escaped += c == '|' ? "\\|" : std::string(1, c);
+  return escaped;
+}
+
 }  // namespace
 
 std::string overview() {
@@ -43,8 +49,8 @@ std::string step_help(const Step& step) {
   std::string usage = step.name;
   std::string details;
   for (const Option& option : step.options) {
-    usage += fmt::format(fmt::runtime(option.is_positional ? " {}" : " [{}]"), usage_of(option));
-    details += fmt::format("  {:<22}{}\n", usage_of(option), option.help);
+    usage += fmt::format(fmt::runtime(option.is_required ? " {}" : " [{}]"), usage_of(option));
+    details += fmt::format("  {:<21} {}\n", usage_of(option), option.help);
     std::string terms = option.describe();
     if (!option.default_text.empty())
       terms += (terms.empty() ? "default " : "; default ") + option.default_text;
@@ -64,7 +70,7 @@ std::string reference() {
     if (!step.options.empty())
       text += "\n| Option | Meaning | Takes | Default |\n|---|---|---|---|\n";
     for (const Option& option : step.options) {
-      text += fmt::format("| `{}` | {} | {} | {} |\n", usage_of(option), option.help,
+      text += fmt::format("| `{}` | {} | {} | {} |\n", in_table(usage_of(option)), option.help,
                           option.describe(), option.default_text);
     }
   }

@@ -29,8 +29,8 @@ void catch_interruptions() {
 
 void run_step(const PlannedStep& planned, std::vector<Detail>& stack, bool quiet) {
   impl::Call call;
-  if (planned.step->kind != impl::Step::Kind::source) {
-    call.detail = std::move(stack.back());
+  for (std::size_t input = planned.step->inputs(); input > 0; --input) {
+    (input == 2 ? call.second : call.detail) = std::move(stack.back());
     stack.pop_back();
   }
   {
@@ -39,7 +39,7 @@ void run_step(const PlannedStep& planned, std::vector<Detail>& stack, bool quiet
       bar.show(fraction);
       return interruption == 0;
     };
-    planned.step->run(call, planned.options);
+    planned.step->perform(call, planned.options);
   }
   stack.push_back(std::move(call.detail));
   for (const std::string& warning : call.warnings) {

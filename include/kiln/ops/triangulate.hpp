@@ -1,10 +1,12 @@
 #pragma once
 
-#include <kiln/geo/detail.hpp>
+#include <kiln/geo/selection.hpp>
 
 namespace kiln {
 
-struct TriangulateOptions {};
+struct TriangulateOptions {
+  Selection group;  ///< Primitives.
+};
 
 struct TriangulateResult {
   IdRange<Domain::primitive> triangles;  ///< The new ones.

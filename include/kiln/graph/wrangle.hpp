@@ -1,0 +1,25 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+
+#include <kiln/base/progress.hpp>
+#include <kiln/geo/selection.hpp>
+
+namespace kiln {
+
+struct WrangleOptions {
+  Selection group;
+  std::string code;  ///< Such as "P.y += 0.2 * noise(P.x, 0, P.z)". See docs/expressions.md.
+  Domain domain = Domain::point;
+  std::map<std::string, double, std::less<>> constants;  ///< Further names that the code may use.
+  Progress progress;
+};
+
+/// Runs assignments on each selected element, in parallel, adding the attributes that are new.
+/// Throws `invalid_argument`, pointing at the place, for a fault in the code or a result that is
+/// not finite.
+void wrangle(Detail& detail, const WrangleOptions& options);
+
+}  // namespace kiln

@@ -1,0 +1,156 @@
+#pragma once
+
+// Operators that write attributes. One that is missing is added; one of the name that is on another
+// domain is first moved to the domain asked for. Elements outside the selection keep their values.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <kiln/geo/selection.hpp>
+
+namespace kiln {
+
+struct CreateAttributeOptions {
+  Selection group;
+  std::string name;
+  Domain domain = Domain::point;
+  std::vector<double> value{0};     ///< Its length is the tuple size.
+  std::optional<std::string> text;  ///< Set, it makes a string attribute.
+  std::optional<Storage> storage;  ///< Unset, it is that of the attribute if it exists, or float32.
+  std::optional<Role> role;
+};
+
+void create_attribute(Detail& detail, const CreateAttributeOptions& options);
+
+struct DeleteAttributeOptions {
+  std::string name;  ///< May have wildcards, which never match `P`.
+  std::optional<Domain> domain;
+};
+
+/// Throws `not_found` if a name without wildcards matches nothing.
+void delete_attribute(Detail& detail, const DeleteAttributeOptions& options);
+
+struct RenameAttributeOptions {
+  std::string name;
+  std::string to;  ///< Must be free.
+};
+
+void rename_attribute(Detail& detail, const RenameAttributeOptions& options);
+
+struct CopyAttributeOptions {
+  Selection group;
+  std::string name;
+  std::string to;
+};
+
+/// Copies values to another name on the same domain.
+void copy_attribute(Detail& detail, const CopyAttributeOptions& options);
+
+enum class Reduction : std::uint8_t { mean, min, max, sum, first };
+
+struct PromoteOptions {
+  std::string name;
+  Domain to = Domain::point;
+  Reduction method = Reduction::mean;  ///< For integers and strings, the mean is the first.
+  std::string new_name;  ///< If not empty, the result's name; the original then stays.
+};
+
+void promote(Detail& detail, const PromoteOptions& options);
+
+struct RandomiseOptions {
+  Selection group;
+  std::string name = "Cd";
+  Domain domain = Domain::point;
+  /// The longer is the tuple size of a new attribute, unless its name has a usual one.
+  std::vector<double> min{0};
+  std::vector<double> max{1};
+  bool linked = false;  ///< One random number for all components: a blend from `min` to `max`.
+  std::string by;       ///< If not empty, elements with the same value of this get the same number.
+  std::uint32_t seed = 0;
+};
+
+/// Uniform values. An integer takes either end, and a quaternion or normal is made unit length.
+void randomise(Detail& detail, const RandomiseOptions& options = {});
+
+struct ColourOptions {
+  Selection group;
+  Vec3 colour = Vec3::Ones();
+  Domain domain = Domain::point;
+};
+
+/// Sets `Cd`.
+void colour(Detail& detail, const ColourOptions& options = {});
+
+struct ColourRampOptions {
+  Selection group;
+  std::string by = "P.y";
+  std::vector<Vec3> colours{Vec3::Zero(), Vec3::Ones()};  ///< Evenly spaced.
+  std::optional<Vec2> range;  ///< The values at the two ends; unset, the least and the greatest.
+  Domain domain = Domain::point;
+};
+
+/// Sets `Cd` from a number.
+void colour_ramp(Detail& detail, const ColourRampOptions& options = {});
+
+struct AssignMaterialOptions {
+  Selection group;  ///< Primitives.
+  std::string name;
+  std::optional<Vec3> colour;
+  std::optional<Vec3> emission;
+  std::optional<float> roughness;
+  std::optional<float> metallic;
+};
+
+/// Sets `material`, adds the name to the table if it is new, and sets the fields that are given.
+void assign_material(Detail& detail, const AssignMaterialOptions& options);
+
+enum class Measure : std::uint8_t { area, perimeter, volume };
+
+struct MeasureOptions {
+  Selection group;  ///< Primitives.
+  Measure what = Measure::area;
+  std::string name;  ///< Empty for the name of the measure.
+};
+
+/// Writes a float on primitives. A face's volume is that of its cone to the origin, so the sum over
+/// a closed surface is what it encloses.
+void measure(Detail& detail, const MeasureOptions& options = {});
+
+struct ConnectivityOptions {
+  Selection group;  ///< Primitives. They are joined by the points that they share.
+  std::string name = "piece";
+  Domain domain = Domain::primitive;  ///< Or point.
+};
+
+/// Numbers the connected pieces from 0, in order of their first primitive, and returns how many
+/// there are. Elements in none get -1.
+std::size_t connectivity(Detail& detail, const ConnectivityOptions& options = {});
+
+struct SortOptions {
+  Selection group;
+  Domain domain = Domain::primitive;  ///< Or point.
+  std::string by = "P.y";             ///< A number, a string attribute, or empty for a shuffle.
+  bool descending = false;
+  std::uint32_t seed = 0;
+};
+
+/// Reorders the selected elements among their places, stably, and compacts: every handle goes
+/// stale.
+SlotMap sort(Detail& detail, const SortOptions& options = {});
+
+enum class Projection : std::uint8_t { planar, box, cylindrical, spherical };
+
+struct ProjectUvOptions {
+  Selection group;  ///< Primitives.
+  Projection projection = Projection::box;
+  Vec3 axis = Vec3::UnitY();  ///< What a plane faces, or a cylinder or sphere stands along.
+  Vec2 scale = Vec2::Ones();
+};
+
+/// Sets `uv` on vertices, over the selection's bounds. A box keeps the same density on all sides. A
+/// face across the seam of a cylinder or sphere runs on past 1, not back across the texture.
+void project_uv(Detail& detail, const ProjectUvOptions& options = {});
+
+}  // namespace kiln

@@ -1,0 +1,130 @@
+#pragma once
+
+// Operators that make and reshape faces. If there is an `N`, they recompute it where they change
+// the surface: smooth if it is on points, and with a cusp of 45 degrees if it is on vertices. A
+// named output group is set to just what was made.
+
+#include <optional>
+#include <string>
+
+#include <kiln/base/progress.hpp>
+#include <kiln/geo/selection.hpp>
+#include <kiln/ops/arrange.hpp>
+
+namespace kiln {
+
+struct ExtrudeOptions {
+  Selection group;  ///< Polygons.
+  float distance = 0.1F;
+  bool individual = false;  ///< Move each face by itself, not joined regions as one.
+  float inset = 0;          ///< How far the front's border moves in.
+  bool back = false;        ///< Also leave the faces behind, reversed, which closes a sheet.
+  std::string front_group;
+  std::string side_group;
+};
+
+struct ExtrudeResult {
+  IdRange<Domain::primitive> front;  ///< In place of the selected faces, in their order.
+  IdRange<Domain::primitive> sides;
+};
+
+/// Moves faces along their normals, and joins them to where they were. If there is a `uv`, the
+/// sides get the length along the border as u and the distance as v, in model units.
+ExtrudeResult extrude(Detail& detail, const ExtrudeOptions& options = {});
+
+struct InsetOptions {
+  Selection group;  ///< Polygons.
+  float distance = 0.1F;
+  bool individual = false;
+  std::string front_group;
+  std::string side_group;
+};
+
+/// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was.
+ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
+
+struct SweepOptions {
+  Selection group;  ///< The paths: polylines, or polygons for loops.
+  float scale = 1;
+  float end_scale = 1;  ///< A further factor, reached evenly along the length. So is `pscale`.
+  float twist_degrees = 0;
+  bool open = false;  ///< Leave out the caps.
+  std::string new_group;
+  std::string cap_group;
+};
+
+/// Replaces each path by the surface that the primitives of `profile` trace along it, in frames
+/// that do not twist (Wang, Jüttler, Zheng and Liu, 2008). The profile lies in the XY plane, or in
+/// XZ if it has no height. `uv` runs 0 to 1 round the profile and along the path. The attributes of
+/// both inputs are carried, the path's first.
+Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options = {});
+
+struct RevolveOptions {
+  Selection group;  ///< The profiles: polylines or polygons.
+  int segments = 32;
+  float degrees = 360;
+  Vec3 axis = Vec3::UnitY();
+  Vec3 origin = Vec3::Zero();
+  std::string new_group;
+};
+
+/// Replaces each profile by its surface of revolution, with `uv`. A polygon faces outward, as does
+/// a polyline that runs along the axis. Points on the axis are not repeated.
+Made revolve(Detail& detail, const RevolveOptions& options = {});
+
+struct ResampleOptions {
+  Selection group;  ///< Primitives.
+  int segments = 16;
+  std::optional<float> length;  ///< If set, as many even segments as keep each within this.
+  bool smooth = false;          ///< Follow a Catmull-Rom curve through the old points.
+  std::string tangent;          ///< If not empty, a point attribute for the curve's direction.
+  std::string new_group;
+};
+
+/// Replaces outlines by ones with evenly spaced points.
+Made resample(Detail& detail, const ResampleOptions& options = {});
+
+struct SubdivideOptions {
+  Selection group;  ///< Polygons.
+  int levels = 1;
+  std::string new_group;
+  Progress progress;
+};
+
+/// Catmull-Clark. Borders and non-manifold edges are sharp, and the corner of a lone face stays
+/// put. An edge is sharp for as many levels as its `crease` says (DeRose, Kass and Truong, 1998).
+/// Other attributes blend linearly within each face, so UV seams stay. Faces next to the selection
+/// gain corners and keep their shape. A result past the limits is refused before any work.
+void subdivide(Detail& detail, const SubdivideOptions& options = {});
+
+struct SmoothOptions {
+  Selection group;  ///< Points.
+  int iterations = 5;
+  float strength = 0.5F;     ///< 0 to 1.
+  bool keep_volume = false;  ///< Follow each step by one back out (Taubin, 1995).
+  Progress progress;
+};
+
+/// Moves points toward the mean of their neighbours. Borders and the ends of polylines stay.
+void smooth(Detail& detail, const SmoothOptions& options = {});
+
+struct FillOptions {
+  Selection group;  ///< Outlines: polygons, and polylines that end where they start.
+  std::string new_group;
+};
+
+/// Replaces outlines by faces. An outline inside another in the same plane is a hole in it, and one
+/// inside a hole is a face again. A face is one polygon, wound as its outer outline, with a bridge
+/// to each hole. The time is the corners of a face times its holes.
+Made fill(Detail& detail, const FillOptions& options = {});
+
+struct CapHolesOptions {
+  Selection group;  ///< Polygons whose open edges count.
+  std::optional<int> max_edges;
+  std::string new_group;
+};
+
+/// Closes each loop of open edges with one polygon.
+Made cap_holes(Detail& detail, const CapHolesOptions& options = {});
+
+}  // namespace kiln

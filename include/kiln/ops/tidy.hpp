@@ -1,0 +1,72 @@
+#pragma once
+
+// Operators that remove, join and part elements.
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <kiln/geo/selection.hpp>
+#include <kiln/ops/arrange.hpp>
+
+namespace kiln {
+
+struct ReverseOptions {
+  Selection group;  ///< Primitives.
+};
+
+/// Reverses the order of corners, and turns `N` round with the faces.
+void reverse(Detail& detail, const ReverseOptions& options = {});
+
+struct DeleteOptions {
+  Selection group;
+  Domain domain = Domain::primitive;  ///< Not the detail.
+  bool keep_points = false;           ///< Keep the points that deleted primitives leave unused.
+};
+
+void delete_elements(Detail& detail, const DeleteOptions& options = {});
+
+struct DissolveOptions {
+  Selection group;                ///< Edges.
+  float max_angle_degrees = 180;  ///< Only those whose faces differ by no more than this.
+  std::string new_group;
+};
+
+/// Joins the two polygons on each edge into one. Open and non-manifold edges stay, and so does a
+/// bridge to any hole that the new face has. Throws `invalid_argument` if a surface would vanish.
+Made dissolve(Detail& detail, const DissolveOptions& options = {});
+
+struct FuseOptions {
+  Selection group;                ///< Points.
+  std::optional<float> distance;  ///< Unset, it is 1e-5 of the selection's size.
+  std::string new_group;          ///< A point group of those that took in others.
+};
+
+struct FuseResult {
+  std::size_t removed_points = 0;
+};
+
+/// Merges each point into the first earlier survivor within the distance, which keeps its position
+/// and attributes. Texture coordinates on points first move to vertices, so that seams stay.
+/// Corners and primitives that collapse are removed.
+FuseResult fuse(Detail& detail, const FuseOptions& options = {});
+
+struct SplitOptions {
+  Selection group;        ///< Points.
+  std::string new_group;  ///< A point group.
+};
+
+/// Gives each vertex on the points a point of its own.
+Made split_points(Detail& detail, const SplitOptions& options = {});
+
+struct CleanOptions {
+  Selection group;           ///< Primitives.
+  bool keep_points = false;  ///< Keep unused points.
+};
+
+/// Removes repeated corners, polygons with no area, primitives with a point that is not finite,
+/// those that repeat an earlier one corner for corner, and unused points. Returns how many of each
+/// kind went.
+Counts clean(Detail& detail, const CleanOptions& options = {});
+
+}  // namespace kiln

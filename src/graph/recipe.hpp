@@ -1,0 +1,76 @@
+#pragma once
+
+// A recipe file, read and checked.
+
+#include <any>
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include <kiln/base/error.hpp>
+
+#include "graph/registry.hpp"
+#include "graph/scope.hpp"
+
+namespace kiln::impl {
+
+/// Names a node: in its own network, or that many networks further out.
+struct NodeLink {
+  std::size_t levels_out = 0;
+  std::size_t index = 0;
+};
+
+struct Node {
+  enum class Kind : std::uint8_t { step, loop_input, repeat, for_each };
+
+  std::string name;
+  Kind kind = Kind::step;
+  const Step* step = nullptr;
+  RecipeJson settings;  ///< The options, unevaluated.
+  std::vector<NodeLink> inputs;
+  /// For a loop: the nodes inside, of which the first is its input.
+  std::vector<Node> body;
+  std::size_t body_output = 0;
+
+  // What it and the nodes inside it depend on.
+  std::vector<NodeLink> needs;
+  Names parameters;
+};
+
+struct Recipe {
+  /// Throws `io` or `bad_file`.
+  explicit Recipe(const std::filesystem::path& file);
+
+  /// Works out the parameters, each from those before it.
+  Scope scope() const;
+
+  /// Evaluates and checks a step's options.
+  std::any options_of(const Node& node, const Scope& in_scope) const;
+  /// Where the file that a `load` node names is.
+  std::filesystem::path locate(const std::string& name) const { return folder / name; }
+
+  std::filesystem::path path;
+  std::filesystem::path folder;
+  RecipeJson parameters = RecipeJson::object();
+  std::vector<Node> nodes;
+  std::size_t output = 0;
+};
+
+/// The nodes that `output` needs, each after its inputs. Throws for a cycle.
+std::vector<std::size_t> cooking_order(const std::vector<Node>& nodes, std::size_t output);
+
+/// Puts `context` before the message of any Error but a cancellation.
+template <class Work>
+auto in_context(const std::string& context, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled) throw;
+    throw Error(error.code(), context + ": " + error.what());
+  }
+}
+
+std::string context_of(const Node& node);
+
+}  // namespace kiln::impl

@@ -1,0 +1,268 @@
+#include <deque>
+
+#include <kiln/graph/wrangle.hpp>
+
+#include "base/text.hpp"
+#include "geo/numbers.hpp"
+#include "graph/expression.hpp"
+#include "ops/normals.hpp"
+#include "ops/support.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// An attribute, a temporary or a constant. Its values are consecutive cells of a thread's memory.
+struct Variable {
+  std::string name;
+  int size;
+  std::size_t first_cell;
+  std::optional<Attribute> attribute;
+  bool is_constant = false;
+  std::byte* output = nullptr;  // Set if it is an attribute that is assigned to.
+};
+
+struct Statement {
+  std::string_view target_text;
+  std::string_view value_text;
+  std::size_t first_cell;
+  int size;
+  char operation;  // The sign before the '=', or 0.
+  /// A tuple that is named whole stands for each of its components in turn, through a spare cell.
+  std::vector<std::pair<std::size_t, const Variable*>> tuples;
+  std::map<std::string_view, std::size_t> cells;
+};
+
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n@"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+/// Code that has been checked against a Store. It writes to copies of the attributes.
+class Program {
+ public:
+  Program(const Store& store, const WrangleOptions& options)
+      : store_(store), table_(store.table(options.domain)), options_(options), code_(options.code) {
+    cells_ = {0, static_cast<double>(table_.live)};
+    for (std::size_t begin = 0; begin < code_.size();) {
+      const std::string_view text = code_.substr(begin, code_.find_first_of(";\n", begin) - begin);
+      if (!trimmed(text).empty()) add_statement(text);
+      begin += text.size() + 1;
+    }
+    if (statements_.empty()) fail(ErrorCode::invalid_argument, "the code has no assignment");
+  }
+
+  void run(std::span<const std::uint32_t> slots) const {
+    std::vector<double> cells = cells_;
+    std::vector<Expression> expressions;
+    for (const Statement& statement : statements_) expressions.push_back(compile(statement, cells));
+    for (const std::uint32_t slot : slots) {
+      cells[index_cell] = slot;
+      for (const Variable& each : variables_) {
+        for (int i = 0; i < each.size && !each.is_constant; ++i)
+          cells[each.first_cell + i] = each.attribute ? read_number(*each.attribute, slot, i) : 0;
+      }
+      for (std::size_t i = 0; i < statements_.size(); ++i)
+        execute(statements_[i], expressions[i], cells);
+      for (const Variable& each : variables_) {
+        for (int i = 0; i < each.size && each.output; ++i)
+          write_number(each.attribute->info.type, each.output, slot, i, cells[each.first_cell + i]);
+      }
+    }
+  }
+
+  bool assigns(std::string_view name) const {
+    return std::ranges::any_of(
+        variables_, [&](const Variable& each) { return each.output && each.name == name; });
+  }
+
+  void commit(Table& table) {
+    for (Variable& each : variables_) {
+      if (each.output) table.put(std::move(*each.attribute));
+    }
+  }
+
+ private:
+  static constexpr std::size_t index_cell = 0;
+  static constexpr std::size_t count_cell = 1;
+
+  [[noreturn]] void refuse(std::string_view part, std::string_view reason) const {
+    fail_at(code_, part.data() - code_.data(), reason);
+  }
+
+  Variable& add_variable(std::string_view name, int size, std::optional<Attribute> attribute = {}) {
+    variables_.push_back({std::string(name), size, cells_.size(), std::move(attribute)});
+    cells_.resize(cells_.size() + size);
+    return variables_.back();
+  }
+
+  /// Temporaries, then attributes, then constants.
+  Variable* find_variable(std::string_view name) {
+    for (Variable& each : variables_) {
+      if (each.name == name) return &each;
+    }
+    if (store_.find(name) || (name == "N" && table_.domain == Domain::primitive)) {
+      Attribute attribute = seen_from(store_, table_.domain, name);
+      if (attribute.info.type.storage == Storage::string)
+        refuse(name, fmt::format("'{}' is text, not a number", name));
+      const int size = attribute.info.type.size;
+      return &add_variable(name, size, std::move(attribute));
+    }
+    const auto& constants = options_.constants;
+    const bool is_vector = constants.contains(fmt::format("{}.x", name));
+    if (!is_vector && !constants.contains(name)) return nullptr;
+    Variable& constant = add_variable(name, is_vector ? 3 : 1);
+    constant.is_constant = true;
+    for (int i = 0; i < constant.size; ++i) {
+      const auto found =
+          constants.find(is_vector ? fmt::format("{}.{}", name, "xyz"[i]) : std::string(name));
+      cells_[constant.first_cell + i] = found == constants.end() ? 0 : found->second;
+    }
+    return &constant;
+  }
+
+  std::size_t cell_for(std::string_view word, Statement& statement) {
+    const auto [name, component] = split_component(word);
+    const Variable* variable = find_variable(name);
+    if (!variable) {
+      if (word == "index" || word == "ptnum" || word == "primnum" || word == "vtxnum")
+        return index_cell;
+      if (word == "count") return count_cell;
+      refuse(word, fmt::format("'{}' is not an attribute or a variable", excerpt(name)));
+    }
+    if (component >= variable->size)
+      refuse(word, fmt::format("'{}' has only {} components", name, variable->size));
+    if (component >= 0 || variable->size == 1) return variable->first_cell + std::max(component, 0);
+    statement.tuples.emplace_back(cells_.size(), variable);
+    cells_.push_back(0);
+    return cells_.size() - 1;
+  }
+
+  Variable& target_variable(std::string_view name, std::string_view keyword, int size) {
+    if (keyword == "let") {
+      if (store_.find(name)) refuse(name, fmt::format("'{}' is already an attribute", name));
+      Variable* known = find_variable(name);
+      return known && !known->is_constant ? *known : add_variable(name, size);
+    }
+    Variable* variable = find_variable(name);
+    if (variable && variable->is_constant)
+      refuse(name, fmt::format("'{}' is a parameter, and cannot be assigned to", name));
+    if (const Attribute* elsewhere = store_.find(name); elsewhere && !table_.find(name)) {
+      refuse(name, fmt::format("'{0}' is a {1} attribute; promote it, or use the {1} domain", name,
+                               name_of(elsewhere->info.domain)));
+    }
+    if (!variable) {
+      Attribute added(table_.domain, name,
+                      {keyword == "int" ? Storage::int32 : Storage::float32, size});
+      added.values.own(table_.capacity, 0);
+      added.reset(0, table_.slots);
+      variable = &add_variable(name, size, std::move(added));
+    }
+    if (variable->attribute) variable->output = table_.edit(*variable->attribute, 0, table_.slots);
+    return *variable;
+  }
+
+  void add_statement(std::string_view text) {
+    const std::size_t sign = text.find('=');
+    if (sign == std::string_view::npos || sign == 0)
+      refuse(trimmed(text), "expected an assignment such as 'P.y = 1'");
+    const bool is_compound =
+        std::string_view("+-*/").find(text[sign - 1]) != std::string_view::npos;
+    Statement statement{.value_text = text.substr(sign + 1),
+                        .operation = is_compound ? text[sign - 1] : '\0'};
+    std::string_view target = trimmed(text.substr(0, sign - (is_compound ? 1 : 0)));
+    const std::string_view keyword =
+        target.starts_with("let ") || target.starts_with("int ") ? target.substr(0, 3) : "";
+    statement.target_text = target = trimmed(target.substr(keyword.size()));
+    const auto [name, component] = split_component(target);
+    if (variables_in(target) != std::vector{target} || name.find('.') < name.size())
+      refuse(target, "expected a name to assign to");
+
+    for (const std::string_view word : variables_in(statement.value_text)) {
+      if (!statement.cells.contains(word)) statement.cells[word] = cell_for(word, statement);
+    }
+    std::vector<double> trial = cells_;
+    const auto results = static_cast<int>(compile(statement, trial).evaluate().size());
+    const int given = statement.tuples.empty() ? results : statement.tuples[0].second->size;
+    const int size = component >= 0
+                         ? std::max({usual_size(name), component + 1, 3 - (usual_size(name) == 2)})
+                     : given > 1 ? given
+                                 : usual_size(name);
+    if (size > 16) refuse(target, "a tuple has at most 16 components");
+    const Variable& variable =
+        target_variable(name, keyword, keyword == "let" && component < 0 ? given : size);
+    if (component >= variable.size)
+      refuse(target, fmt::format("'{}' has only {} components", name, variable.size));
+    statement.first_cell = variable.first_cell + std::max(component, 0);
+    statement.size = component >= 0 ? 1 : variable.size;
+    const auto fits = [&](const auto& tuple) {
+      return tuple.second->size == statement.size && results == 1;
+    };
+    if ((results != 1 && results != statement.size) ||
+        !std::ranges::all_of(statement.tuples, fits)) {
+      refuse(
+          target,
+          fmt::format(
+              "'{}' takes {} at a time; name a component, as in P.x, to use one number of a tuple",
+              target, statement.size));
+    }
+    statements_.push_back(std::move(statement));
+  }
+
+  Expression compile(const Statement& statement, std::vector<double>& cells) const {
+    return {code_, statement.value_text,
+            [&](std::string_view word) { return &cells[statement.cells.at(word)]; }};
+  }
+
+  void execute(const Statement& statement, const Expression& expression,
+               std::vector<double>& cells) const {
+    std::array<double, 16> values;
+    std::span<const double> results;
+    for (int i = 0; i < statement.size; ++i) {
+      for (const auto& [cell, tuple] : statement.tuples) cells[cell] = cells[tuple->first_cell + i];
+      if (i == 0 || !statement.tuples.empty()) results = expression.evaluate();
+      values[i] = results[results.size() > 1 ? i : 0];
+    }
+    for (int i = 0; i < statement.size; ++i) {
+      double& cell = cells[statement.first_cell + i];
+      switch (statement.operation) {
+        case '+': cell += values[i]; break;
+        case '-': cell -= values[i]; break;
+        case '*': cell *= values[i]; break;
+        case '/': cell /= values[i]; break;
+        default: cell = values[i];
+      }
+      if (std::isfinite(cell)) continue;
+      refuse(statement.target_text, fmt::format("{} {} gets a value that is not finite",
+                                                name_of(table_.domain), cells[index_cell]));
+    }
+  }
+
+  const Store& store_;
+  const Table& table_;
+  const WrangleOptions& options_;
+  std::string_view code_;
+  std::vector<double> cells_;
+  std::deque<Variable> variables_;
+  std::vector<Statement> statements_;
+};
+
+}  // namespace
+}  // namespace impl
+
+void wrangle(Detail& detail, const WrangleOptions& options) {
+  using namespace impl;
+  Store& store = store_of(detail);
+  const Selected elements(store, options.group, options.domain);
+  Program program(store, options);
+  Meter meter(options.progress, elements.size());
+  parallel_chunks(elements.size(), 2 * default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    program.run(std::span(elements.slots()).subspan(begin, end - begin));
+    meter.advance(end - begin);
+  });
+  meter.finish();
+  program.commit(store.table(options.domain));
+  if (program.assigns("P") && !program.assigns("N")) refresh_normals_around(store, elements);
+}
+
+}  // namespace kiln

@@ -1,0 +1,168 @@
+// Creating, deleting, renaming, copying and promoting attributes.
+
+#include <kiln/ops/attributes.hpp>
+
+#include "base/text.hpp"
+#include "geo/numbers.hpp"
+#include "geo/promote.hpp"
+#include "ops/support.hpp"
+
+namespace kiln {
+
+using namespace impl;
+
+namespace {
+
+void set_text(Store& store, Domain domain, const Selected& elements, std::string_view name,
+              std::string_view text) {
+  Attribute& attribute = output_attribute(store, domain, name, type_of<std::string>);
+  const std::int32_t number = attribute.intern(text);
+  auto* rows = reinterpret_cast<std::int32_t*>(attribute.values.change(0, 0));
+  elements.parallel_for_each([&](std::uint32_t slot) { rows[slot] = number; });
+}
+
+/// The same values under another name, with that name's usual role if the old one had none.
+Attribute renamed(const Attribute& attribute, const std::string& name) {
+  const AttributeInfo& info = attribute.info;
+  Attribute result(info.domain, name, info.type,
+                   info.role == Role::none ? std::nullopt : std::optional(info.role));
+  result.default_row = attribute.default_row;
+  result.values = attribute.values;
+  result.strings = attribute.strings;
+  return result;
+}
+
+void reduce(const Attribute& from, const Origins& origins, Reduction method, Attribute& to) {
+  const ValueType type = from.info.type;
+  std::byte* rows = to.values.change(0, origins.size());
+  parallel_for(origins.size(), [&](std::uint32_t row) {
+    const auto sources = origins.sources_of(row);
+    if (sources.empty()) return;
+    if (method == Reduction::first)
+      return gather(from, sources.first(1), rows + row * from.values.stride());
+    for (int component = 0; component < type.size; ++component) {
+      double result = read_number(from, sources[0], component);
+      for (const std::uint32_t source : sources.subspan(1)) {
+        const double value = read_number(from, source, component);
+        if (method == Reduction::sum) result += value;
+        if (method == Reduction::min) result = std::min(result, value);
+        if (method == Reduction::max) result = std::max(result, value);
+      }
+      write_number(type, rows, row, component, result);
+    }
+  });
+}
+
+}  // namespace
+
+void create_attribute(Detail& detail, const CreateAttributeOptions& options) {
+  Store& store = store_of(detail);
+  const Selected elements(store, options.group, options.domain);
+  if (options.text || options.storage == Storage::string) {
+    return set_text(store, options.domain, elements, options.name, options.text.value_or(""));
+  }
+  require_finite(options.value, "value");
+  const Attribute* existing = store.find(options.name);
+  const bool is_numeric = existing && existing->info.type.storage != Storage::string;
+  const ValueType type{
+      options.storage.value_or(is_numeric ? existing->info.type.storage : Storage::float32),
+      static_cast<int>(options.value.size())};
+  std::byte* rows =
+      output_attribute(store, options.domain, options.name, type, options.role).values.change(0, 0);
+  elements.parallel_for_each([&](std::uint32_t slot) {
+    for (int i = 0; i < type.size; ++i) write_number(type, rows, slot, i, options.value[i]);
+  });
+}
+
+void colour(Detail& detail, const ColourOptions& options) {
+  create_attribute(
+      detail,
+      {options.group, "Cd", options.domain, {options.colour.begin(), options.colour.end()}});
+}
+
+void assign_material(Detail& detail, const AssignMaterialOptions& options) {
+  Store& store = store_of(detail);
+  const Selected primitives(store, options.group, Domain::primitive);
+  check_output(store, "material", type_of<std::string>);
+  const auto known = detail.materials().find(options.name);
+  Material material = known == detail.materials().end() ? Material() : known->second;
+  material.colour = options.colour.value_or(material.colour);
+  material.emission = options.emission.value_or(material.emission);
+  material.roughness = options.roughness.value_or(material.roughness);
+  material.metallic = options.metallic.value_or(material.metallic);
+  detail.set_material(options.name, material);
+  set_text(store, Domain::primitive, primitives, "material", options.name);
+}
+
+void delete_attribute(Detail& detail, const DeleteAttributeOptions& options) {
+  const bool has_wildcards = options.name.find_first_of("*?") != std::string::npos;
+  if (!has_wildcards) {
+    const Store& store = store_of(detail);
+    if ((options.domain ? store.table(*options.domain).at(options.name) : store.at(options.name))
+            .info.name == "P") {
+      fail(ErrorCode::invalid_argument, "'P' cannot be removed");
+    }
+  }
+  for (const Domain domain : {Domain::point, Domain::vertex, Domain::primitive, Domain::detail}) {
+    for (const AttributeInfo& info : detail.attributes(domain)) {
+      const bool matches = info.name != "P" && matches_wildcards(info.name, options.name);
+      if (matches && options.domain.value_or(domain) == domain)
+        detail.remove_attribute(domain, info.name);
+    }
+  }
+}
+
+void rename_attribute(Detail& detail, const RenameAttributeOptions& options) {
+  Store& store = store_of(detail);
+  const Attribute& attribute = store.at(options.name);
+  if (options.name == "P")
+    fail(ErrorCode::invalid_argument, "'P' cannot be renamed; copy it instead");
+  if (store.find(options.to))
+    fail(ErrorCode::invalid_argument, "there is already an attribute '{}'", excerpt(options.to));
+  Table& table = store.table(attribute.info.domain);
+  table.put(renamed(attribute, options.to));
+  table.erase(options.name);
+}
+
+void copy_attribute(Detail& detail, const CopyAttributeOptions& options) {
+  Store& store = store_of(detail);
+  const Attribute source = store.at(options.name);
+  const AttributeInfo& info = source.info;
+  const Selected elements(store, options.group, info.domain);
+  const bool keeps_role = info.role != Role::none &&
+                          Attribute(info.domain, options.to, info.type).info.role == Role::none;
+  Attribute& target = output_attribute(store, info.domain, options.to, info.type,
+                                       keeps_role ? std::optional(info.role) : std::nullopt);
+  std::byte* rows = target.values.change(0, 0);
+  std::array<std::string, 16> texts;
+  Row numbers;
+  void* value =
+      info.type.storage == Storage::string ? static_cast<void*>(texts.data()) : numbers.data();
+  for (const std::uint32_t slot : elements) {
+    source.decode(source.values.row(slot), value);
+    target.encode(value, rows + slot * target.values.stride());
+  }
+}
+
+void promote(Detail& detail, const PromoteOptions& options) {
+  Store& store = store_of(detail);
+  const Attribute source =
+      renamed(store.at(options.name), options.new_name.empty() ? options.name : options.new_name);
+  const bool is_arithmetic =
+      options.method != Reduction::mean && options.method != Reduction::first;
+  if (is_arithmetic && source.info.type.storage == Storage::string) {
+    fail(ErrorCode::type_mismatch, "'{}' is text, of which only the first can be taken",
+         excerpt(options.name));
+  }
+  if (source.info.name == "P") check_output(store, "P", source.info.type);
+  Attribute result = source;
+  if (source.info.domain != options.to) {
+    result = promoted(store, source, options.to);
+    if (options.method != Reduction::mean)
+      reduce(source, origins_between(store, source.info.domain, options.to), options.method,
+             result);
+  }
+  store.replace_everywhere(std::move(result));
+}
+
+}  // namespace kiln

@@ -1,0 +1,186 @@
+// Copies that are transformed: in a row, in a mirror, and onto points.
+
+#include <kiln/ops/arrange.hpp>
+
+#include "geo/combine.hpp"
+#include "geo/merge_points.hpp"
+#include "geo/numbers.hpp"
+#include "ops/motion.hpp"
+#include "ops/normals.hpp"
+
+namespace kiln {
+
+using namespace impl;
+
+namespace {
+
+/// Moves each of the copies that were just appended by its own map.
+void place_copies(Detail& detail, const Added& added, std::size_t copies,
+                  const std::function<Affine(std::size_t)>& map_of) {
+  if (added.points.empty()) return;
+  std::vector<Motion> motions(copies);
+  for (std::size_t i = 0; i < copies; ++i) motions[i] = Motion(map_of(i));
+  const std::size_t points_each = added.points.size() / copies;
+  move_points(detail, Selected(slots_of(added.points)), [&](std::uint32_t point) {
+    return motions[(point - added.points[0].slot) / points_each];
+  });
+}
+
+void number_copies(Store& store, const std::string& name, const Added& added, std::size_t copies,
+                   int first) {
+  if (name.empty()) return;
+  auto* numbers = output_rows<std::int32_t>(store, Domain::primitive, name);
+  for (std::size_t i = 0; i < added.primitives.size(); ++i) {
+    numbers[added.primitives[i].slot] =
+        first + static_cast<int>(i / (added.primitives.size() / copies));
+  }
+}
+
+/// Houdini's instancing attributes.
+class Instancer {
+ public:
+  static bool uses(std::string_view name) {
+    return std::ranges::count(std::array{"P", "N", "up", "orient", "scale", "pscale"}, name) > 0;
+  }
+
+  explicit Instancer(const Store& targets)
+      : targets_(targets),
+        normals_(find("N", 3)),
+        ups_(find("up", 3)),
+        orients_(find("orient", 4)),
+        scales_(find("scale", 3)),
+        sizes_(find("pscale", 1)) {}
+
+  Affine map_at(std::uint32_t point) const {
+    const auto vector = [&](const Attribute& from) {
+      return Vec3d(read_number(from, point, 0), read_number(from, point, 1),
+                   read_number(from, point, 2));
+    };
+    Affine map = Affine::Identity();
+    map.translate(targets_.positions()[point].cast<double>());
+    if (orients_) {
+      const Vec3d axis = vector(*orients_);
+      map.rotate(Eigen::Quaterniond(read_number(*orients_, point, 3), axis.x(), axis.y(), axis.z())
+                     .normalized());
+    } else if (normals_ && !vector(*normals_).isZero(0)) {
+      map.rotate(aim(vector(*normals_).normalized(), ups_ ? vector(*ups_) : Vec3d::UnitY()));
+    }
+    if (scales_) map.scale(vector(*scales_));
+    if (sizes_) map.scale(read_number(*sizes_, point));
+    return map;
+  }
+
+ private:
+  static Eigen::Matrix3d aim(const Vec3d& forward, const Vec3d& up) {
+    Vec3d side = up.normalized().cross(forward);
+    if (side.norm() < 1e-6)
+      side = std::abs(forward.x()) < 0.9 ? Vec3d(Vec3d::UnitX() - forward * forward.x())
+                                         : forward.unitOrthogonal();
+    Eigen::Matrix3d axes;
+    axes << side.normalized(), forward.cross(side).normalized(), forward;
+    return axes;
+  }
+
+  std::optional<Attribute> find(std::string_view name, int size) const {
+    if (!targets_.find(name)) return std::nullopt;
+    Attribute attribute = seen_from(targets_, Domain::point, name);
+    const Storage storage = attribute.info.type.storage;
+    expect_type(attribute.info, {storage == Storage::string ? Storage::float32 : storage, size});
+    return attribute;
+  }
+
+  const Store& targets_;
+  std::optional<Attribute> normals_;
+  std::optional<Attribute> ups_;
+  std::optional<Attribute> orients_;
+  std::optional<Attribute> scales_;
+  std::optional<Attribute> sizes_;
+};
+
+}  // namespace
+
+Made copy(Detail& detail, const CopyOptions& options) {
+  require_at_least(options.count, 1, "count");
+  const Affine step = compose(options.translate, options.rotate, options.scale, options.pivot);
+  Store& store = store_of(detail);
+  const Selected primitives(store, options.group, Domain::primitive);
+  const auto copies = static_cast<std::size_t>(options.count - 1);
+  check_output(store, options.index_attribute, type_of<std::int32_t>);
+  const Added added =
+      append_copies(store, store, points_with(store, primitives), primitives, copies);
+  Affine map = Affine::Identity();
+  place_copies(detail, added, copies, [&](std::size_t) { return map = step * map; });
+  number_copies(store, options.index_attribute, added, copies, 1);
+  name_group(store.primitives, options.new_group, slots_of(added.primitives));
+  return {added.points, added.primitives};
+}
+
+void mirror(Detail& detail, const MirrorOptions& options) {
+  const Vec3d normal = direction_of(options.normal, "normal");
+  require_finite(options.origin, "origin");
+  require_at_least(options.weld.value_or(0), 0, "weld");
+  Store& store = store_of(detail);
+  const Selected selected(store, options.group, Domain::primitive);
+  const Selected points = points_with(store, selected);
+  const double reach =
+      options.weld ? *options.weld : 1e-5 * bounds_of(store, points).diagonal().norm();
+  const auto height = [&](std::uint32_t point) {
+    return normal.dot(store.positions()[point].cast<double>() - options.origin.cast<double>());
+  };
+  const Selected seam =
+      points.where([&](std::uint32_t point) { return std::abs(height(point)) <= reach; });
+  const auto is_in_plane = [&](std::uint32_t primitive) {
+    return std::ranges::all_of(store.points_of(primitive),
+                               [&](std::uint32_t point) { return seam.contains(point); });
+  };
+  const Selected reflected =
+      selected.where([&](std::uint32_t primitive) { return !is_in_plane(primitive); });
+  const Selected buried = selected.where([&](std::uint32_t primitive) {
+    return !reflected.empty() && !reflected.contains(primitive) && !store.corners[primitive].open;
+  });
+  const Selected buried_points = points_of(store, buried);
+
+  const Added added = append_copies(store, store, points, reflected);
+  Affine map = Affine::Identity();
+  map.linear() -= 2 * normal * normal.transpose();
+  map.translation() = 2 * normal * normal.dot(options.origin.cast<double>());
+  place_copies(detail, added, 1, [&](std::size_t) { return map; });
+  name_group(store.primitives, options.new_group, slots_of(added.primitives));
+
+  SlotSet twins;
+  Vec3* positions = edit_positions(store, seam);
+  for (const std::uint32_t point : seam) {
+    positions[point] = (positions[point].cast<double>() - normal * height(point)).cast<float>();
+    twins.set(added.points[points.index_of(point)].slot, true);
+  }
+  remove_primitives(store, buried);
+  merge_points(store, Selected(std::move(twins)), seam.slots());
+  refresh_normals(store, seam);
+  remove_if_unused(store, buried_points);
+}
+
+Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options) {
+  const Store& source = store_of(std::as_const(detail));
+  const Store& sites = store_of(targets);
+  const Selected chosen(sites, options.group, Domain::point);
+  const Instancer instancer(sites);
+  Detail result;
+  Store& store = store_of(result) = source.without_elements();
+  const Added added = append_copies(store, source, Selected(all_of(source.points)),
+                                    Selected(all_of(source.primitives)), chosen.size());
+  place_copies(result, added, chosen.size(),
+               [&](std::size_t i) { return instancer.map_at(chosen[i]); });
+
+  Origins origins;
+  origins.resize(added.points.size(), 1);
+  parallel_for(origins.size(),
+               [&](std::uint32_t i) { origins.sources[i] = chosen[i / source.points.live]; });
+  carry_across(sites.points, origins, store.points, 0,
+               [](const AttributeInfo& info) { return !Instancer::uses(info.name); });
+  number_copies(store, options.index_attribute, added, chosen.size(), 0);
+  name_group(store.primitives, options.new_group, slots_of(added.primitives));
+  detail = std::move(result);
+  return {added.points, added.primitives};
+}
+
+}  // namespace kiln

@@ -1,0 +1,69 @@
+// Joining points, and parting them.
+
+#include <kiln/ops/tidy.hpp>
+
+#include "geo/edit.hpp"
+#include "geo/merge_points.hpp"
+#include "ops/normals.hpp"
+#include "ops/point_grid.hpp"
+#include "ops/support.hpp"
+
+namespace kiln {
+
+using namespace impl;
+
+FuseResult fuse(Detail& detail, const FuseOptions& options) {
+  require_at_least(options.distance.value_or(0), 0, "distance");
+  Store& store = store_of(detail);
+  const Selected points(store, options.group, Domain::point);
+  const Eigen::AlignedBox3d bounds = bounds_of(store, points);
+  PointGrid survivors(options.distance ? *options.distance : 1e-5 * bounds.diagonal().norm(),
+                      bounds, points.size());
+
+  // In order, so that a chain of near points cannot collapse to one.
+  SlotSet doomed;
+  SlotSet hosts;
+  Array<std::uint32_t> targets;
+  for (std::size_t i = 0; i < points.size(); ++i) {
+    const Vec3& ahead = store.positions()[points[std::min(i + 16, points.size() - 1)]];
+    const Vec3& position = store.positions()[points[i]];
+    if (ahead.allFinite()) survivors.prefetch(ahead);
+    if (!position.allFinite()) continue;
+    if (const std::uint32_t target = survivors.find(position); target != no_slot) {
+      doomed.set(points[i], true);
+      hosts.set(target, true);
+      targets.push_back(target);
+    } else {
+      survivors.insert(position, points[i]);
+    }
+  }
+
+  for (const AttributeInfo& info : detail.attributes(Domain::point)) {
+    const bool has_seams =
+        info.role == Role::texcoord && !targets.empty() && store.vertices.live > 0;
+    if (has_seams && !store.vertices.find(info.name))
+      detail.promote_attribute(Domain::point, info.name, Domain::vertex);
+  }
+  merge_points(store, Selected(std::move(doomed)), targets);
+  if (store.points.find("N")) refresh_normals(store, Selected(hosts));
+  name_group(store.points, options.new_group, std::move(hosts));
+  return {targets.size()};
+}
+
+Made split_points(Detail& detail, const SplitOptions& options) {
+  Store& store = store_of(detail);
+  const Adjacency& adjacency = store.adjacency();
+  Edit edit;
+  for (const std::uint32_t point : Selected(store, options.group, Domain::point)) {
+    adjacency.for_each(point, [&](std::uint32_t vertex) {
+      if (adjacency.next(vertex) == no_slot) return;  // The first vertex keeps the point.
+      edit.rewired.emplace_back(vertex, store.points.slots + edit.points.size());
+      edit.points.sources.push_back(point);
+    });
+  }
+  const Added added = apply(store, edit);
+  name_group(store.points, options.new_group, slots_of(added.points));
+  return {added.points, {}};
+}
+
+}  // namespace kiln

@@ -1,0 +1,70 @@
+#include <kiln/ops/model.hpp>
+
+#include "ops/loft.hpp"
+
+namespace kiln {
+
+Made revolve(Detail& detail, const RevolveOptions& options) {
+  using namespace impl;
+  const bool is_whole = options.degrees == 360;
+  require(options.degrees > 0 && options.degrees <= 360, "degrees", "above 0 and at most 360",
+          options.degrees);
+  require_at_least(options.segments, is_whole ? 3 : 1, "segments");
+  require_finite(options.origin, "origin");
+  const Vec3d axis = direction_of(options.axis, "axis");
+  Store& store = store_of(detail);
+  const Selected profiles(store, options.group, Domain::primitive);
+  const Selected points = points_of(store, profiles);
+  const auto segments = static_cast<std::uint32_t>(options.segments);
+  check_slot_count(store.limits, Domain::vertex,
+                   std::size_t{4} * segments * std::max(corner_starts(store, profiles).back(), 1U));
+  const std::vector<Vec2d> turns = circle_steps(options.segments, options.degrees / 360.0);
+  const auto outward = [&](std::uint32_t point) {
+    const Vec3d offset = store.positions()[point].cast<double>() - options.origin.cast<double>();
+    return Vec3d(offset - axis * axis.dot(offset));
+  };
+
+  // Each old point becomes a ring, so that profiles which share a point stay joined.
+  Loft loft(store);
+  const double on_axis = 1e-6 * bounds_of(store, points).diagonal().norm();
+  std::vector<std::uint32_t> rings{store.points.slots};
+  for (const std::uint32_t point : points) {
+    const Vec3d out = outward(point);
+    const Vec3d centre = store.positions()[point].cast<double>() - out;
+    const std::uint32_t count = out.norm() <= on_axis ? 1 : segments + (is_whole ? 0 : 1);
+    for (std::uint32_t i = 0; i < count; ++i) {
+      loft.builder.add_point(
+          (centre + turns[i].x() * out + turns[i].y() * axis.cross(out)).cast<float>(), {{point}});
+    }
+    rings.push_back(rings.back() + count);
+  }
+
+  for (const std::uint32_t profile : profiles) {
+    const Corners run = store.corners[profile];
+    const std::vector<double> lengths = lengths_along(store, run);
+    Vec3d out = Vec3d::Zero();
+    for (const std::uint32_t point : store.points_of(profile)) out += outward(point);
+    const bool is_reversed = !run.open && store.area_vector(profile).dot(axis.cross(out)) > 0;
+    const auto corner = [&](std::uint32_t step, std::uint32_t turn) {
+      const std::uint32_t vertex = run.first + step % run.count();
+      const std::uint32_t ring = points.index_of(store.vertex_points[vertex]);
+      return Loft::Corner{
+          rings[ring] + turn % (rings[ring + 1] - rings[ring]), vertex,
+          Vec2d(1.0 * turn / segments, lengths[step] / std::max(lengths.back(), 1e-300))
+              .cast<float>()};
+    };
+    for (std::uint32_t step = 0; step + 1 < lengths.size(); ++step) {
+      for (std::uint32_t turn = 0; turn < segments; ++turn) {
+        loft.add_face(profile,
+                      std::array{corner(step, turn), corner(step, turn + 1),
+                                 corner(step + 1, turn + 1), corner(step + 1, turn)},
+                      is_reversed);
+      }
+    }
+  }
+  const Added added = loft.finish(profiles);
+  name_group(store.primitives, options.new_group, slots_of(added.primitives));
+  return {added.points, added.primitives};
+}
+
+}  // namespace kiln

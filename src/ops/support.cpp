@@ -1,0 +1,88 @@
+#include "ops/support.hpp"
+
+#include <kiln/ops/wrangle.hpp>
+
+#include "geo/promote.hpp"
+
+namespace kiln::impl {
+
+Selected select_polygons(const Store& store, const Selection& group) {
+  Selected selected(store, group, Domain::primitive);
+  if (store.polylines == 0 || selected.empty()) return selected;
+  Selected polygons = selected.where([&](std::uint32_t slot) { return !store.corners[slot].open; });
+  if (polygons.empty())
+    fail(ErrorCode::invalid_argument, "it needs polygons, and the selection has only polylines");
+  return polygons;
+}
+
+Selected points_with(const Store& store, const Selected& primitives) {
+  return primitives.size() == store.primitives.live ? Selected(all_of(store.points))
+                                                    : points_of(store, primitives);
+}
+
+void name_group(Table& table, std::string_view name, SlotSet members, Role role) {
+  if (!name.empty()) table.add_group(name) = {role, Shared<SlotSet>::make(std::move(members))};
+}
+
+Attribute& output_attribute(Store& store, Domain domain, std::string_view name, ValueType type,
+                            std::optional<Role> role) {
+  Table& table = store.table(domain);
+  const Attribute* existing = table.find(name) ? table.find(name) : store.find(name);
+  if (existing) {
+    expect_type(existing->info, type);
+    if (existing->info.domain != domain)
+      store.replace_everywhere(promoted(store, *existing, domain));
+  } else {
+    table.add(Attribute(domain, name, type, role));
+  }
+  Attribute& attribute = table.at(name);
+  table.edit(attribute, 0, table.slots);
+  return attribute;
+}
+
+void check_output(const Store& store, std::string_view name, ValueType type) {
+  if (const Attribute* existing = store.find(name)) expect_type(existing->info, type);
+}
+
+Vec3* edit_positions(Store& store, const Selected& points) {
+  if (points.empty()) return nullptr;
+  return store.points.edit<Vec3>(store.points.at("P"), points.slots().front(),
+                                 points.slots().back() + 1);
+}
+
+Eigen::AlignedBox3d bounds_of(const Store& store, const Selected& points) {
+  const auto bound = [&](std::uint32_t begin, std::uint32_t end) {
+    Box3 box;
+    for (std::uint32_t i = begin; i < end; ++i) {
+      if (const Vec3& p = store.positions()[points[i]]; p.allFinite()) box.extend(p);
+    }
+    return box;
+  };
+  const Box3 box = parallel_reduce(points.size(), Box3(), bound,
+                                   [](const Box3& a, const Box3& b) { return a.merged(b); });
+  return box.isEmpty() ? Eigen::AlignedBox3d(Vec3d::Zero(), Vec3d::Zero()) : box.cast<double>();
+}
+
+Vec3d direction_of(const Vec3& vector, std::string_view option) {
+  require_finite(vector, option);
+  if (vector.isZero(0)) fail(ErrorCode::invalid_argument, "{} must not be zero", option);
+  return vector.cast<double>().normalized();
+}
+
+Array<std::uint32_t> corner_starts(const Store& store, const Selected& primitives) {
+  Array<std::uint32_t> starts(primitives.size() + 1);
+  starts[0] = 0;
+  for (std::size_t i = 0; i < primitives.size(); ++i)
+    starts[i + 1] = starts[i] + store.corners[primitives[i]].count();
+  return starts;
+}
+
+void for_each_chunk(const Detail& detail, Domain domain, const Selection& group,
+                    const std::function<void(std::span<const std::uint32_t>)>& body) {
+  const Selected selected(store_of(detail), group, domain);
+  parallel_chunks(selected.size(), 1024, [&](std::uint32_t begin, std::uint32_t end) {
+    body(std::span(selected.slots()).subspan(begin, end - begin));
+  });
+}
+
+}  // namespace kiln::impl
