@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
 add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp compile_bench.cpp edit_bench.cpp
-                          obj_bench.cpp ray_bench.cpp)
+                          model_bench.cpp obj_bench.cpp ray_bench.cpp)
 kiln_configure(kiln_bench)
 target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)
 
@@ -26,4 +26,10 @@ endif()
 find_path(KILN_CGAL_INCLUDE CGAL/Surface_mesh.h)
 if(KILN_CGAL_INCLUDE)
   kiln_add_peer(cgal.cpp)
+endif()
+
+find_program(KILN_BLENDER blender)
+if(KILN_BLENDER OR CMAKE_UNITY_BUILD) # The lint preset reads this file with or without Blender.
+  kiln_add_peer(blender.cpp)
+  target_compile_definitions(kiln_bench PRIVATE KILN_BLENDER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers/blender.py")
 endif()

@@ -19,6 +19,7 @@ namespace {
 // each round, because the system takes a while to give a new worker thread a core of its own.
 constexpr int rounds = 6;
 constexpr double least_seconds = 0.3;
+constexpr std::chrono::milliseconds most_time{600};  // Setting up can take far longer than the run.
 
 using Best = std::map<std::string, Trial>;
 
@@ -26,7 +27,9 @@ void enter(const std::string& name, const Run& run, int threads, Best& best) {
   const auto measure = [name, run, threads, &best](benchmark::State& state) {
     tbb::task_arena arena(threads);
     for ([[maybe_unused]] const auto iteration : state) {
-      for (double spent = 0; spent < least_seconds;) {
+      const auto start = std::chrono::steady_clock::now();
+      for (double spent = 0;
+           spent < least_seconds && std::chrono::steady_clock::now() - start < most_time;) {
         Trial trial;
         arena.execute([&] { run(trial); });
         spent += trial.cost();

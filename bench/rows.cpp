@@ -12,6 +12,12 @@ const std::vector<Row>& rows() {
       {"delete", "Delete a random half, compact", "CGAL", 3},
       {"read_obj", "Read OBJ", "tinyobjloader", 4, 1e-6},
       {"ao_rays", "AO rays, 100k triangles", "rtcOccluded1", 1.4, 1e-4},
+      {"noise", "Noise displacement, one octave", "Blender", 5},
+      {"extrude", "Extrude every face", "Blender", 5},
+      {"subdivide", "Subdivide 250k quads once", "Blender", 10},
+      {"fuse", "Fuse 1M points to 250k", "Blender", 5},
+      {"cusp", "Normals with a 30° cusp", "Blender", 5},
+      {"one_face", "Extrude one face, 1,000 times", "Kiln on a cube", 0},
   };
   return table;
 }

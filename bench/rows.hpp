@@ -12,6 +12,9 @@ namespace kiln::bench {
 /// Times the parts of a run that count, and takes a number that stands for its result.
 class Trial {
  public:
+  Trial() = default;
+  Trial(double seconds, double result) : cost_(seconds), result_(result) {}
+
   template <class Work>
   void time(const Work& work) {
     const auto start = std::chrono::steady_clock::now();

@@ -1,5 +1,8 @@
 #include <kiln/bake/ambient_occlusion.hpp>
-#include <kiln/core.hpp>
+#include <kiln/ops/attributes.hpp>
+#include <kiln/ops/normals.hpp>
+#include <kiln/ops/triangulate.hpp>
+#include <kiln/ops/wrangle.hpp>
 
 #include "graph/step_builder.hpp"
 

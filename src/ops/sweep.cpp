@@ -19,14 +19,16 @@ struct Station {
 };
 
 Vec3d reflect(const Vec3d& vector, const Vec3d& normal) {
-  return normal.isZero(0) ? vector
-                          : Vec3d(vector - 2 * normal * normal.dot(vector) / normal.squaredNorm());
+  return normal.isZero(1e-6)
+             ? vector
+             : Vec3d(vector - 2 * normal * normal.dot(vector) / normal.squaredNorm());
 }
 
-/// The side vector carried to the next station by two reflections, which turns it least.
+/// The side vector carried onto the segment and off it again, by the least rotation each time. For
+/// a vector square to the first of two directions, that is a reflection along their sum.
 Vec3d carried_side(const Station& from, const Station& to) {
-  const Vec3d step = to.position - from.position;
-  const Vec3d side = reflect(reflect(from.side, step), to.forward - reflect(from.forward, step));
+  const Vec3d along = (to.position - from.position).normalized();
+  const Vec3d side = reflect(reflect(from.side, from.forward + along), along + to.forward);
   const Vec3d square = side - to.forward * to.forward.dot(side);
   return square.norm() > 1e-6 ? square.normalized() : to.forward.unitOrthogonal();
 }

@@ -1,0 +1,115 @@
+"""Times Blender on the modelling rows, and prints "kiln-row KEY SECONDS RESULT" for each.
+
+Run as: blender --background --factory-startup --python blender.py
+"""
+
+import time
+from typing import Any, Callable
+
+import bpy  # type: ignore[import]
+import numpy as np  # type: ignore[import]
+
+RUNS = 3
+
+# Adds nodes to a tree, and returns the geometry's way in and way out.
+Build = Callable[[Any], tuple[Any, Any]]
+
+
+def torus(side: int, split: bool = False) -> Any:
+    """Kiln's torus with corner UVs. If split, each corner has a point of its own."""
+    row, column = np.divmod(np.arange(side * side), side)
+    tube, turn = 2 * np.pi * row / side, 2 * np.pi * column / side
+    out = 0.5 - 0.2 * np.cos(tube)
+    points = np.stack([-out * np.sin(turn), -0.2 * np.sin(tube), -out * np.cos(turn)], 1)
+    rows = (row[:, None] + [0, 0, 1, 1]).ravel()
+    columns = (column[:, None] + [0, 1, 1, 0]).ravel()
+    corners = rows % side * side + columns % side
+    if split:
+        points, corners = points[corners], np.arange(corners.size)
+    mesh = bpy.data.meshes.new("torus")
+    mesh.vertices.add(len(points))
+    mesh.vertices.foreach_set("co", points.astype("f").ravel())
+    mesh.loops.add(corners.size)
+    mesh.loops.foreach_set("vertex_index", corners.astype("i"))
+    mesh.polygons.add(row.size)
+    mesh.polygons.foreach_set("loop_start", np.arange(0, corners.size, 4, dtype="i"))
+    mesh.polygons.foreach_set("loop_total", np.full(row.size, 4, dtype="i"))
+    mesh.polygons.foreach_set("use_smooth", np.ones(row.size, dtype=bool))
+    mesh.update(calc_edges=True)
+    uvs = np.stack([columns, rows], 1) / side
+    mesh.uv_layers.new().data.foreach_set("uv", uvs.astype("f").ravel())
+    return mesh
+
+
+def fastest(prepare: Callable[[], object], work: Callable[[], object]) -> float:
+    best = float("inf")
+    for _ in range(RUNS):
+        prepare()
+        start = time.perf_counter()
+        work()
+        best = min(best, time.perf_counter() - start)
+    return best
+
+
+def time_tree(mesh: Any, build: Build) -> tuple[float, int]:
+    """The time of a geometry-nodes modifier, and the points and faces that it makes."""
+    tree = bpy.data.node_groups.new("row", "GeometryNodeTree")
+    tree.inputs.new("NodeSocketGeometry", "Geometry")
+    tree.outputs.new("NodeSocketGeometry", "Geometry")
+    source = tree.nodes.new("NodeGroupInput").outputs[0]
+    way_in, way_out = build(tree)
+    if way_in:
+        tree.links.new(source, way_in)
+    tree.links.new(way_out or source, tree.nodes.new("NodeGroupOutput").inputs[0])
+    model = bpy.data.objects.new("row", mesh)
+    bpy.context.collection.objects.link(model)
+    model.modifiers.new("row", "NODES").node_group = tree
+    bpy.context.view_layer.update()
+    seconds = fastest(model.update_tag, bpy.context.view_layer.update)
+    made = model.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
+    size = len(made.vertices) + len(made.polygons)
+    bpy.data.objects.remove(model)
+    return seconds, size
+
+
+def one_node(kind: str, settings: dict[str, float]) -> Build:
+    def build(tree: Any) -> tuple[Any, Any]:
+        node = tree.nodes.new(kind)
+        for name, value in settings.items():
+            node.inputs[name].default_value = value
+        return node.inputs[0], node.outputs[0]
+
+    return build
+
+
+def noise(tree: Any) -> tuple[Any, Any]:
+    texture = tree.nodes.new("ShaderNodeTexNoise")
+    texture.inputs["Detail"].default_value = 0
+    offset = tree.nodes.new("ShaderNodeVectorMath")
+    offset.operation = "SCALE"
+    move = tree.nodes.new("GeometryNodeSetPosition")
+    tree.links.new(tree.nodes.new("GeometryNodeInputNormal").outputs[0], offset.inputs[0])
+    tree.links.new(texture.outputs["Fac"], offset.inputs["Scale"])
+    tree.links.new(offset.outputs[0], move.inputs["Offset"])
+    return move.inputs[0], move.outputs[0]
+
+
+def report(key: str, mesh: Any, build: Build) -> None:
+    """Leaves out what a tree costs that only passes its input through."""
+    overhead, _ = time_tree(mesh, lambda _: (None, None))
+    seconds, size = time_tree(mesh, build)
+    print("kiln-row", key, seconds - overhead, size)
+
+
+def main() -> None:
+    large = torus(1000)
+    report("noise", large, noise)
+    report("extrude", large, one_node("GeometryNodeExtrudeMesh", {"Offset Scale": 0.01}))
+    report("subdivide", torus(500), one_node("GeometryNodeSubdivisionSurface", {}))
+    report("fuse", torus(500, True), one_node("GeometryNodeMergeByDistance", {"Distance": 1e-4}))
+    large.use_auto_smooth = True
+    large.auto_smooth_angle = np.radians(30)
+    print("kiln-row cusp", fastest(large.update, large.calc_normals_split), len(large.loops))
+
+
+main()

@@ -1,0 +1,123 @@
+// One property test over the whole registry.
+
+#include <map>
+#include <set>
+#include <sstream>
+
+#include "graph/registry.hpp"
+#include "support/support.hpp"
+
+namespace kiln::test {
+namespace {
+
+/// Options that a step needs, or that make it do something.
+std::any lively_options(const impl::Step& step, const char* group) {
+  static const std::map<std::string, std::string> by_step{
+      {"transform", "scale=-1,2,1"},
+      {"extrude", "inset=0.01"},
+      {"fuse", "distance=0.2"},
+      {"dissolve", "max-angle=60"},
+      {"create-attribute", "name=x"},
+      {"delete-attribute", "name=spare"},
+      {"rename-attribute", "name=spare to=x"},
+      {"copy-attribute", "name=uv to=x"},
+      {"promote", "name=spare to=primitive"},
+      {"material", "name=oak"},
+      {"group", "name=x edge-angle=20"},
+      {"grow-group", "name=some"},
+      {"shrink-group", "name=some"},
+      {"promote-group", "name=some to=edge new-name=x"},
+      {"delete-group", "name=x*"},
+      {"wrangle", "code=P.y+=rand(index)"},
+      {"bake-ao", "samples=1"},
+      {"revolve", "segments=3"},
+      {"resample", "segments=3"}};
+  std::any options = step.defaults;
+  std::istringstream words(by_step.contains(step.name) ? by_step.at(step.name) : "");
+  for (std::string word; words >> word;) {
+    const impl::Option& option = step.option(word.substr(0, word.find('=')));
+    option.assign(options, option.parse(word.substr(word.find('=') + 1)));
+  }
+  for (const impl::Option& option : step.options) {
+    if (option.name == "group") option.assign(options, option.parse(group));
+  }
+  return options;
+}
+
+/// Returns the result, or nothing if the step refused, in which case it must have changed nothing.
+std::optional<Detail> try_step(const impl::Step& step, const Detail& mesh, const char* group,
+                               int threads) {
+  impl::Call call{.detail = mesh,
+                  .second = step.name == "sweep" ? circle({.segments = 3}) : random_mesh(9, 2)};
+  if (step.name == "copy-to-points")
+    make_group(call.second, {.name = "some", .kind = ElementKind::point});
+  std::optional<Error> error;
+  with_threads(threads,
+               [&] { error = error_of([&] { step.run(call, lively_options(step, group)); }); });
+  call.detail.validate();
+  if (!error) return call.detail;
+  INFO(error->what());
+  CHECK((error->code() == ErrorCode::invalid_argument &&
+         (step.name == "fill" || step.name == "dissolve")));
+  CHECK((contents(call.detail) == contents(mesh)));
+  return std::nullopt;
+}
+
+bool is_operator(const impl::Step& step) {
+  return step.inputs() > 0 && step.kind != impl::Step::Kind::report;
+}
+
+Detail test_mesh(std::uint32_t seed, std::size_t size) {
+  Detail mesh = random_mesh(seed, size);
+  mesh.add_attribute<float>(Domain::point, "spare");
+  if (seed % 3 != 0) compute_normals(mesh, {seed % 3 == 1 ? 180.0F : 30.0F});
+  return mesh;
+}
+
+/// A part of its own, which no selection here reaches.
+PrimitiveId add_bystander(Detail& mesh) {
+  Detail part = polygon({{{9, 9, 9}, {10, 9, 9}, {10, 10, 9}, {9, 10, 9}}});
+  return merge(mesh, part).primitives[0];
+}
+
+}  // namespace
+
+TEST_CASE("every operator keeps invariants, attributes and untouched handles") {
+  const std::set<std::string> replaces_all{"sort", "scatter", "copy-to-points", "triangulate"};
+  const std::uint32_t seed = GENERATE(range(0U, 6U));
+  Detail mesh = test_mesh(seed, 60);
+  if (seed == 5) delete_elements(mesh, {.domain = Domain::point});
+  const PrimitiveId bystander = seed == 5 ? PrimitiveId() : add_bystander(mesh);
+  for (const impl::Step& step : impl::all_steps()) {
+    if (!is_operator(step)) continue;
+    CAPTURE(step.name, seed);
+    for (const char* group : {"", "some"}) {
+      const std::optional<Detail> result = try_step(step, mesh, group, 1);
+      if (!result) continue;
+      for (const char* name : {"Cd", "uv", "material", "id", "time"})
+        CHECK(result->find_attribute(name));
+      CHECK((result->find_attribute("crease") || step.name == "scatter"));
+      CHECK(result->has_group(Domain::point, "some"));
+      CHECK(compile(*result).bounds().sizes().allFinite() == (result->vertex_count() > 0));
+      if (!bystander || *group == '\0' || replaces_all.contains(step.name)) continue;
+      for (const VertexId corner : mesh.vertices(bystander)) {
+        REQUIRE(result->get<Vec3>(corner, "P") == mesh.get<Vec3>(corner, "P"));
+        REQUIRE(result->primitive(corner) == bystander);
+      }
+    }
+  }
+}
+
+TEST_CASE("every operator gives the same bytes on one thread and two") {
+  const Detail mesh = test_mesh(1, 9000);
+  for (const impl::Step& step : impl::all_steps()) {
+    if (!is_operator(step)) continue;
+    CAPTURE(step.name);
+    const auto bytes = [&](int threads) {
+      return contents(try_step(step, mesh, "", threads).value_or(Detail()));
+    };
+    CHECK((bytes(1) == bytes(2)));
+  }
+}
+
+}  // namespace kiln::test
