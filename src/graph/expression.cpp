@@ -98,6 +98,17 @@ std::vector<std::string_view> variables_in(std::string_view text) {
   return names;
 }
 
+void check_whole_tuple(std::string_view source, std::string_view text, std::string_view word) {
+  int closed = 0;
+  for (auto at = static_cast<std::size_t>(word.data() - text.data()); at-- > 0;) {
+    if (text[at] == ')') ++closed;
+    if (text[at] != '(' || (closed > 0 && closed-- > 0) || !text.substr(0, at).ends_with("length"))
+      continue;
+    fail_at(source, word.data() - source.data(),
+            fmt::format("give length the components, as in length({0}.x, {0}.y, {0}.z),", word));
+  }
+}
+
 Expression::Expression(std::string_view source, std::string_view text, const Binder& bind)
     : parser_(std::make_unique<mu::Parser>()) {
   const auto offset = static_cast<std::size_t>(text.data() - source.data());

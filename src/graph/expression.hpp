@@ -25,6 +25,10 @@ constexpr bool is_name_char(char c) {
 /// The variables that an expression uses, as views into it: not functions, numbers or `pi`.
 std::vector<std::string_view> variables_in(std::string_view text);
 
+/// Throws if a tuple that is named whole, as `word` in `text`, is an argument of `length`: standing
+/// for each component in turn, it would give a wrong answer without a word.
+void check_whole_tuple(std::string_view source, std::string_view text, std::string_view word);
+
 /// Arithmetic over named numbers, through muparser. Commas divide several results. One thread at a
 /// time may use it.
 class Expression {

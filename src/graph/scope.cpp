@@ -27,7 +27,10 @@ std::vector<double> evaluate_expression(std::string_view source, std::string_vie
     if (numbers.empty()) refuse(fmt::format("'{}' is text, not a number", name));
     if (component >= std::ssize(numbers))
       refuse(fmt::format("'{}' has only {} components", name, numbers.size()));
-    if (component < 0 && numbers.size() > 1) vectors[word] = &found->second;
+    if (component < 0 && numbers.size() > 1) {
+      check_whole_tuple(source, text, word);
+      vectors[word] = &found->second;
+    }
     return &(cells[word] = numbers[std::max(component, 0)]);
   });
   std::vector<double> results;
@@ -113,8 +116,8 @@ std::map<std::string, double, std::less<>> constants_of(const Scope& scope) {
   std::map<std::string, double, std::less<>> constants;
   for (const auto& [name, value] : scope) {
     if (value.numbers.size() == 1) constants[name] = value.numbers[0];
-    for (std::size_t i = 0; i < value.numbers.size() && value.numbers.size() > 1 && i < 3; ++i) {
-      constants[fmt::format("{}.{}", name, "xyz"[i])] = value.numbers[i];
+    for (std::size_t i = 0; i < value.numbers.size() && value.numbers.size() > 1; ++i) {
+      constants[fmt::format("{}.{}", name, i)] = value.numbers[i];
     }
   }
   return constants;

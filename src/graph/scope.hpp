@@ -31,7 +31,7 @@ std::string evaluate_text(std::string_view text, const Scope& scope);
 /// Adds the names that a value may depend on. For text, those are the ones in braces.
 void collect_names(const RecipeJson& json, bool is_text, Names& names);
 
-/// The numbers, with vectors as "name.x" and so on.
+/// The numbers, with vectors as "name.0" and so on.
 std::map<std::string, double, std::less<>> constants_of(const Scope& scope);
 
 }  // namespace kiln::impl

@@ -27,6 +27,7 @@ struct Statement {
   std::string_view value_text;
   std::size_t first_cell;
   int size;
+  bool is_whole_number = false;
   char operation;  // The sign before the '=', or 0.
   /// A tuple that is named whole stands for each of its components in turn, through a spare cell.
   std::vector<std::pair<std::size_t, const Variable*>> tuples;
@@ -108,16 +109,19 @@ class Program {
       const int size = attribute.info.type.size;
       return &add_variable(name, size, std::move(attribute));
     }
+    if (name == "N" && table_.domain == Domain::point)
+      return &add_variable(name, 3, smooth_normals(store_));
     const auto& constants = options_.constants;
-    const bool is_vector = constants.contains(fmt::format("{}.x", name));
-    if (!is_vector && !constants.contains(name)) return nullptr;
-    Variable& constant = add_variable(name, is_vector ? 3 : 1);
-    constant.is_constant = true;
-    for (int i = 0; i < constant.size; ++i) {
-      const auto found =
-          constants.find(is_vector ? fmt::format("{}.{}", name, "xyz"[i]) : std::string(name));
-      cells_[constant.first_cell + i] = found == constants.end() ? 0 : found->second;
+    std::vector<double> values;
+    if (const auto found = constants.find(name); found != constants.end())
+      values.push_back(found->second);
+    while (values.size() < 16 && constants.contains(fmt::format("{}.{}", name, values.size()))) {
+      values.push_back(constants.at(fmt::format("{}.{}", name, values.size())));
     }
+    if (values.empty()) return nullptr;
+    Variable& constant = add_variable(name, static_cast<int>(values.size()));
+    constant.is_constant = true;
+    std::ranges::copy(values, &cells_[constant.first_cell]);
     return &constant;
   }
 
@@ -125,7 +129,8 @@ class Program {
     const auto [name, component] = split_component(word);
     const Variable* variable = find_variable(name);
     if (!variable) {
-      if (word == "index" || word == "ptnum" || word == "primnum" || word == "vtxnum")
+      constexpr std::array own_numbers{"ptnum", "vtxnum", "primnum", "index"};
+      if (word == "index" || word == own_numbers.at(static_cast<std::size_t>(table_.domain)))
         return index_cell;
       if (word == "count") return count_cell;
       refuse(word, fmt::format("'{}' is not an attribute or a variable", excerpt(name)));
@@ -180,6 +185,9 @@ class Program {
 
     for (const std::string_view word : variables_in(statement.value_text)) {
       if (!statement.cells.contains(word)) statement.cells[word] = cell_for(word, statement);
+      const auto is_this = [&](const auto& tuple) { return tuple.first == statement.cells[word]; };
+      if (std::ranges::any_of(statement.tuples, is_this))
+        check_whole_tuple(code_, statement.value_text, word);
     }
     std::vector<double> trial = cells_;
     const auto results = static_cast<int>(compile(statement, trial).evaluate().size());
@@ -194,6 +202,8 @@ class Program {
     if (component >= variable.size)
       refuse(target, fmt::format("'{}' has only {} components", name, variable.size));
     statement.first_cell = variable.first_cell + std::max(component, 0);
+    statement.is_whole_number =
+        variable.attribute && !is_real(variable.attribute->info.type.storage);
     statement.size = component >= 0 ? 1 : variable.size;
     const auto fits = [&](const auto& tuple) {
       return tuple.second->size == statement.size && results == 1;
@@ -232,9 +242,11 @@ class Program {
         case '/': cell /= values[i]; break;
         default: cell = values[i];
       }
-      if (std::isfinite(cell)) continue;
-      refuse(statement.target_text, fmt::format("{} {} gets a value that is not finite",
-                                                name_of(table_.domain), cells[index_cell]));
+      if (statement.is_whole_number) cell = std::trunc(cell);
+      if (std::abs(cell) <= std::numeric_limits<float>::max()) continue;
+      refuse(statement.target_text,
+             fmt::format("{} {} gets a value that is too large or not a number",
+                         name_of(table_.domain), cells[index_cell]));
     }
   }
 

@@ -49,7 +49,7 @@ Counts clean(Detail& detail, const CleanOptions& options) {
   Store& store = store_of(detail);
   const Counts before{store.points.live, store.vertices.live, store.primitives.live};
   const Selected primitives(store, options.group, Domain::primitive);
-  const Selected points = points_with(store, primitives);
+  const Selected points = points_with(store, primitives, options.group);
   drop_repeated_corners(store, primitives);
   Triangulator triangulator;
   std::unordered_set<std::u32string> seen;

@@ -106,10 +106,14 @@ Made copy(Detail& detail, const CopyOptions& options) {
   const Selected primitives(store, options.group, Domain::primitive);
   const auto copies = static_cast<std::size_t>(options.count - 1);
   check_output(store, options.index_attribute, type_of<std::int32_t>);
-  const Added added =
-      append_copies(store, store, points_with(store, primitives), primitives, copies);
+  const Added added = append_copies(store, store, points_with(store, primitives, options.group),
+                                    primitives, copies);
   Affine map = Affine::Identity();
   place_copies(detail, added, copies, [&](std::size_t) { return map = step * map; });
+  if (!options.index_attribute.empty()) {
+    auto* numbers = output_rows<std::int32_t>(store, Domain::primitive, options.index_attribute);
+    primitives.parallel_for_each([&](std::uint32_t original) { numbers[original] = 0; });
+  }
   number_copies(store, options.index_attribute, added, copies, 1);
   name_group(store.primitives, options.new_group, slots_of(added.primitives));
   return {added.points, added.primitives};
@@ -121,7 +125,7 @@ void mirror(Detail& detail, const MirrorOptions& options) {
   require_at_least(options.weld.value_or(0), 0, "weld");
   Store& store = store_of(detail);
   const Selected selected(store, options.group, Domain::primitive);
-  const Selected points = points_with(store, selected);
+  const Selected points = points_with(store, selected, options.group);
   const double reach =
       options.weld ? *options.weld : 1e-5 * bounds_of(store, points).diagonal().norm();
   const auto height = [&](std::uint32_t point) {
@@ -175,8 +179,14 @@ Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOpt
   origins.resize(added.points.size(), 1);
   parallel_for(origins.size(),
                [&](std::uint32_t i) { origins.sources[i] = chosen[i / source.points.live]; });
-  carry_across(sites.points, origins, store.points, 0,
-               [](const AttributeInfo& info) { return !Instancer::uses(info.name); });
+  carry_across(sites.points, origins, store.points, 0, [&](const AttributeInfo& info) {
+    const Attribute* own = source.find(info.name);
+    if (Instancer::uses(info.name) ||
+        (own && (own->info.domain != Domain::point || info.role == Role::texcoord)))
+      return false;
+    check_output(source, info.name, info.type);
+    return true;
+  });
   number_copies(store, options.index_attribute, added, chosen.size(), 0);
   name_group(store.primitives, options.new_group, slots_of(added.primitives));
   detail = std::move(result);

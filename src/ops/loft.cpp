@@ -1,5 +1,6 @@
 #include "ops/loft.hpp"
 
+#include "geo/edges.hpp"
 #include "geo/merge_points.hpp"
 #include "ops/normals.hpp"
 
@@ -15,6 +16,11 @@ std::vector<double> lengths_along(const Store& store, Corners run) {
   }
   require(std::isfinite(lengths.back()), "a curve's length", "finite", lengths.back());
   return lengths;
+}
+
+bool is_bridge(const Store& store, std::uint32_t edge) {
+  const std::uint32_t twin = opposite_edge(store, edge);
+  return twin != no_slot && store.vertex_primitives[twin] == store.vertex_primitives[edge];
 }
 
 void Loft::add_face(std::uint32_t source, std::span<const Corner> corners, bool is_reversed) {

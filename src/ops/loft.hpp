@@ -15,6 +15,9 @@ namespace kiln::impl {
 /// The length along a primitive at each corner, and at the first again if it is closed.
 std::vector<double> lengths_along(const Store& store, Corners run);
 
+/// Whether an edge is one of the pair that joins a polygon to its hole, and so bounds nothing.
+bool is_bridge(const Store& store, std::uint32_t edge);
+
 class Loft {
  public:
   explicit Loft(Store& store) : builder(store), store_(store) {}

@@ -11,7 +11,7 @@ Made merge(Detail& detail, const Detail& other, const MergeOptions& options) {
   Store& store = store_of(detail);
   Store source = store_of(other);
   const Selected primitives(source, options.group, Domain::primitive);
-  const Selected points = points_with(source, primitives);
+  const Selected points = points_with(source, primitives, options.group);
   check_slot_count(store.limits, Domain::point, store.points.slots + points.size());
   check_slot_count(store.limits, Domain::vertex,
                    std::size_t{store.vertices.slots} + corner_starts(source, primitives).back());

@@ -54,6 +54,7 @@ Made revolve(Detail& detail, const RevolveOptions& options) {
               .cast<float>()};
     };
     for (std::uint32_t step = 0; step + 1 < lengths.size(); ++step) {
+      if (is_bridge(store, run.first + step)) continue;
       for (std::uint32_t turn = 0; turn < segments; ++turn) {
         loft.add_face(profile,
                       std::array{corner(step, turn), corner(step, turn + 1),

@@ -15,7 +15,8 @@ Selected select_polygons(const Store& store, const Selection& group) {
   return polygons;
 }
 
-Selected points_with(const Store& store, const Selected& primitives) {
+Selected points_with(const Store& store, const Selected& primitives, const Selection& group) {
+  if (store.primitives.live == 0) return {store, group, Domain::point};
   return primitives.size() == store.primitives.live ? Selected(all_of(store.points))
                                                     : points_of(store, primitives);
 }

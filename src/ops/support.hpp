@@ -28,8 +28,9 @@ auto all_or_nothing(Store& store, const Steps& steps) {
 /// The selected polygons. Throws `invalid_argument` if the selection is nothing but polylines.
 Selected select_polygons(const Store& store, const Selection& group);
 
-/// The points of the primitives, and the unused ones too if all primitives are selected.
-Selected points_with(const Store& store, const Selected& primitives);
+/// The points of the primitives, and the unused ones too if all primitives are selected. In a
+/// cloud, which has no primitives, the points that `group` selects.
+Selected points_with(const Store& store, const Selected& primitives, const Selection& group);
 
 template <Domain D>
 SlotSet slots_of(IdRange<D> range) {

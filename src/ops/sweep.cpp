@@ -164,6 +164,7 @@ class Sweeper {
     };
     for (std::size_t ring = 0; ring + (is_loop ? 0 : 1) < stations.size(); ++ring) {
       for (std::uint32_t step = 0; step + 1 < lengths.size(); ++step) {
+        if (is_bridge(profile_, run.first + step)) continue;
         loft_.add_face(path,
                        std::array{corner(ring, step), corner(ring, step + 1),
                                   corner(ring + 1, step + 1), corner(ring + 1, step)},

@@ -26,21 +26,27 @@ TEST_CASE("wrangle assigns components, tuples, temporaries and new attributes") 
   CHECK(mesh.get<Vec3>(point, "v") == Vec3(1, 2, 3));
   CHECK(mesh.get<int>(mesh.point_at(0), "id") == 0);
   CHECK_FALSE(mesh.find_attribute("k"));
+  wrangle(mesh, {.group = "7",
+                 .code = "id = 2.7; v = id * s",
+                 .constants = {{"s.0", 1}, {"s.1", 2}, {"s.2", 3}}});
+  CHECK(mesh.get<Vec3>(point, "v") == Vec3(2, 4, 6));
   wrangle(mesh, {.code = "low = P.y", .domain = Domain::primitive});
   CHECK(mesh.get<float>(mesh.primitive_at(2), "low") == -0.5F);
 }
 
 TEST_CASE("a fault in a wrangle points at its place and changes nothing") {
-  const auto [code, message] =
-      GENERATE(table<std::string, std::string>({{"x = 1; P.y = Q.y", "column 14"},
-                                                {"P.y = 1 + * 2", "column 11"},
-                                                {"P.y = nois(1)", "column 7"},
-                                                {"P.w = 1", "only 3"},
-                                                {"P.y = P", "name a component"},
-                                                {"P.y = P.x = 1", "'=='"},
-                                                {"P.y", "assignment"},
-                                                {"uv.x = 1", "vertex attribute"},
-                                                {"P.y = 1 / (index - 5)", "point 5"}}));
+  const auto [code, message] = GENERATE(
+      table<std::string, std::string>({{"x = 1; P.y = Q.y", "column 14"},
+                                       {"P.y = 1 + * 2", "column 11"},
+                                       {"P.y = nois(1)", "column 7"},
+                                       {"P.w = 1", "only 3"},
+                                       {"P.y = P", "name a component"},
+                                       {"P.y = P.x = 1", "'=='"},
+                                       {"P.y", "assignment"},
+                                       {"uv.x = 1", "vertex attribute"},
+                                       {"P = P / length(2 * (P))", "give length the components"},
+                                       {"P.y = primnum", "primnum"},
+                                       {"P.y = 1 / (index - 5)", "point 5"}}));
   Detail mesh = box();
   const std::optional<Error> error = error_of([&, &text = code] { wrangle(mesh, {.code = text}); });
   REQUIRE(error);

@@ -91,6 +91,13 @@ TEST_CASE("mirror welds its seam, and copies land where they should") {
   check_solid(row, 73);
   CHECK(summarise(row).bounds.max().x() == 8);
 
+  Detail prop = box();
+  copy_to_points(prop, changed(grid(), scatter, ScatterOptions{.count = 2}));
+  CHECK_FALSE(prop.has_attribute(Domain::point, "uv"));
+  CHECK(
+      changed(changed(grid(), scatter, ScatterOptions{.count = 3}), copy, CopyOptions{.group = "1"})
+          .point_count() == 4);
+
   Detail sites;
   sites.add_point({5, 0, 0});
   sites.add_attribute<Vec3>(Domain::point, "N", {.default_value = Vec3::UnitX()});
@@ -158,6 +165,11 @@ TEST_CASE("sweeps and revolutions obey Pappus") {
   Detail ring = circle({.radius = 3, .segments = 200});
   sweep(ring, circle({.radius = 1, .segments = 200}));
   check_solid(ring, 6 * pi * pi, 1e-3);
+  Detail washer = changed(square, copy, CopyOptions{.scale = Vec3::Constant(0.5F)});
+  fill(washer);
+  Detail pipe = line();
+  sweep(pipe, washer);
+  check_solid(pipe, 3);
   Detail spike = line({.to = {0, 3, 0}});
   sweep(spike, square, {.end_scale = 0.5F});
   check_solid(spike, 7);

@@ -86,7 +86,8 @@ struct CopyToPointsOptions {
 
 /// Replaces `detail` by a copy of it on each target point. A copy is scaled by `scale` times
 /// `pscale` and turned by `orient`; without that, its +Z aims along `N` with +Y toward `up`. The
-/// targets' other point attributes and their point groups go to the points of each copy.
+/// targets' other point attributes and their point groups go to the points of each copy, which
+/// keeps its own texture coordinates and what it has on other domains.
 Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options = {});
 
 struct ScatterOptions {

@@ -40,7 +40,8 @@ struct InsetOptions {
   std::string side_group;
 };
 
-/// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was.
+/// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was. The
+/// distance is not clamped: one wider than the faces at the border folds them.
 ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
 
 struct SweepOptions {
@@ -54,7 +55,7 @@ struct SweepOptions {
 };
 
 /// Replaces each path by the surface that the primitives of `profile` trace along it, in frames
-/// that do not twist (Wang, Jüttler, Zheng and Liu, 2008). The profile lies in the XY plane, or in
+/// that do not twist (Bishop's, by parallel transport). The profile lies in the XY plane, or in
 /// XZ if it has no height. `uv` runs 0 to 1 round the profile and along the path. The attributes of
 /// both inputs are carried, the path's first.
 Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options = {});
