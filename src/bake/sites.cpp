@@ -13,7 +13,7 @@ namespace {
 /// The lift, as a fraction of the largest coordinate nearby: 8 to 16 units in the last place.
 constexpr float lift_fraction = 0x1p-20F;
 /// Lifts that an origin is drawn in by. This clears a wall that leans over to 14 degrees.
-constexpr float inset = 4;
+constexpr float inward_lifts = 4;
 
 struct Surroundings {
   Vec3 normal = Vec3::Zero();
@@ -75,7 +75,7 @@ Array<Site> vertex_sites(const Scene& scene) {
     if (own.is_two_sided) own.normal = own.any_normal;
     own.normal = unit_or(own.normal, unit_or(shading[vertex], Vec3::UnitY()));
     own.inward -= own.normal * own.normal.dot(own.inward);
-    own.inward *= inset / std::max(own.inward.norm(), 0.1F);
+    own.inward *= inward_lifts / std::max(own.inward.norm(), 0.1F);
   });
   // In a valley the way in leads uphill, so rise until every face there is cleared.
   for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& /*in*/, const Vec3& /*out*/,

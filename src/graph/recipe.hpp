@@ -21,6 +21,7 @@ struct NodeLink {
   std::size_t index = 0;
 };
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it objects to the JSON library's own noexcept members.
 struct Node {
   enum class Kind : std::uint8_t { step, loop_input, repeat, for_each };
 

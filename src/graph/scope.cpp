@@ -83,16 +83,16 @@ std::vector<double> evaluate_numbers(const RecipeJson& json, const Scope& scope)
   return numbers;
 }
 
-std::string evaluate_text(std::string_view text, const Scope& scope) {
+std::string evaluate_text(std::string_view source, const Scope& scope) {
   std::string result;
-  for_each_part(text, [&](std::string_view part, bool is_expression) {
+  for_each_part(source, [&](std::string_view part, bool is_expression) {
     const auto named = scope.find(part);
     if (!is_expression) {
       result += part;
     } else if (named != scope.end() && named->second.numbers.empty()) {
       result += named->second.text;
     } else {
-      result += fmt::format("{}", fmt::join(evaluate_expression(text, part, scope), ","));
+      result += fmt::format("{}", fmt::join(evaluate_expression(source, part, scope), ","));
     }
   });
   return result;

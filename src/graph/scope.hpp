@@ -26,7 +26,7 @@ using Scope = std::map<std::string, Value, std::less<>>;
 std::vector<double> evaluate_numbers(const RecipeJson& json, const Scope& scope);
 
 /// Text with each "{expression}" replaced by its value. "{{" is a brace.
-std::string evaluate_text(std::string_view text, const Scope& scope);
+std::string evaluate_text(std::string_view source, const Scope& scope);
 
 /// Adds the names that a value may depend on. For text, those are the ones in braces.
 void collect_names(const RecipeJson& json, bool is_text, Names& names);

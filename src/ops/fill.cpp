@@ -86,6 +86,7 @@ bool encloses(const Store& store, const Loop& outer, const Loop& inner) {
 /// Each loop's parent is the smallest that encloses it.
 void nest(const Store& store, std::vector<Loop>& loops) {
   std::vector<Loop*> by_size;
+  by_size.reserve(loops.size());
   for (Loop& loop : loops) by_size.push_back(&loop);
   std::stable_sort(by_size.begin(), by_size.end(),
                    [](const Loop* a, const Loop* b) { return a->area.norm() > b->area.norm(); });

@@ -43,7 +43,7 @@ void noise(Detail& detail, const NoiseOptions& options) {
   const bool has_normals = own && own->info.type == type_of<Vec3>;
   const Array<Vec3> smooth =
       options.direction || has_normals ? Array<Vec3>() : point_normals(store, points);
-  const auto direction_at = [&](std::uint32_t i) {
+  const auto direction_at = [&](std::uint32_t i) -> const Vec3& {
     if (options.direction) return direction;
     return has_normals ? own->data<Vec3>()[points[i]] : smooth[i];
   };
