@@ -7,10 +7,12 @@
 
 namespace kiln::impl {
 
+inline constexpr float least_squared_sum = 1e-30F;
+
 /// For a sum of unit normals times angles, which cannot overflow.
 inline Vec3 unit_normal(const Vec3& sum, const Vec3& fallback = Vec3::UnitY()) {
   const float squared = sum.squaredNorm();
-  return squared > 1e-30F ? Vec3(sum * (1 / std::sqrt(squared))) : fallback;
+  return squared > least_squared_sum ? Vec3(sum * (1 / std::sqrt(squared))) : fallback;
 }
 
 /// The unit normals of some primitives and the angles of their corners, by vertex. Polylines and

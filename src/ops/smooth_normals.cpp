@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/float3.hpp"
 #include "base/simd.hpp"
 #include "ops/face_batch.hpp"
 #include "ops/normals.hpp"
@@ -35,6 +36,20 @@ bool may_touch(const Store& store, std::uint32_t first, std::uint32_t last, std:
     nearest = std::min(nearest, point - begin);
   }
   return nearest < end - begin;
+}
+
+/// `unit_normal` in a form that vectorises.
+KILN_VECTORISED
+void normalise_sums(std::span<Vec3> sums, Float3 fallback) {
+  for (Vec3& sum : sums) {
+    const Float3 v(sum);
+    const float squared = dot(v, v);
+    const float scale = 1 / std::sqrt(squared);
+    const bool has_length = squared > least_squared_sum;
+    sum.x() = has_length ? v.x * scale : fallback.x;
+    sum.y() = has_length ? v.y * scale : fallback.y;
+    sum.z() = has_length ? v.z * scale : fallback.z;
+  }
 }
 
 }  // namespace
@@ -78,8 +93,7 @@ Attribute smooth_normals(const Store& store, const Vec3& fallback) {
       if (may_touch(store, first, last, begin, end)) store.primitives.for_each(first, last, visit);
     }
     batch.flush(add);
-    for (std::uint32_t point = begin; point < end; ++point)
-      normals[point] = unit_normal(normals[point], fallback);
+    normalise_sums({normals + begin, normals + end}, Float3(fallback));
   });
   return result;
 }
