@@ -5,8 +5,8 @@
 #include "base/disjoint_sets.hpp"
 #include "geo/edges.hpp"
 #include "geo/edit_builder.hpp"
-#include "geo/merge_points.hpp"
-#include "ops/normals.hpp"
+#include "ops/face_normals.hpp"
+#include "ops/replace_faces.hpp"
 #include "ops/support.hpp"
 
 namespace kiln {
@@ -80,13 +80,7 @@ Made dissolve(Detail& detail, const DissolveOptions& options) {
     for (const std::uint32_t edge : outline) builder.add_corner(edge);
     builder.end_primitive(faces[i]);
   }
-  builder.edit.removed_primitives = faces.slots();
-  const Selected points = points_of(store, faces);
-  const Added added = apply(store, builder.edit);
-  refresh_normals(store, points);
-  remove_if_unused(store, points);
-  name_group(store.primitives, options.new_group, slots_of(added.primitives));
-  return {added.points, added.primitives};
+  return replace_faces(store, std::move(builder.edit), faces, options.new_group);
 }
 
 }  // namespace kiln

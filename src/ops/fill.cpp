@@ -2,9 +2,8 @@
 
 #include "base/predicates.hpp"
 #include "geo/edit_builder.hpp"
-#include "geo/merge_points.hpp"
 #include "ops/bridge_holes.hpp"
-#include "ops/normals.hpp"
+#include "ops/replace_faces.hpp"
 #include "ops/support.hpp"
 
 namespace kiln {
@@ -124,13 +123,7 @@ Made fill(Detail& detail, const FillOptions& options) {
       builder.add_corner(vertex);
     builder.end_primitive(loop.primitive);
   }
-  builder.edit.removed_primitives = outlines.slots();
-  const Selected points = points_of(store, outlines);
-  const Added added = apply(store, builder.edit);
-  refresh_normals(store, points);
-  remove_if_unused(store, points);
-  name_group(store.primitives, options.new_group, slots_of(added.primitives));
-  return {added.points, added.primitives};
+  return replace_faces(store, std::move(builder.edit), outlines, options.new_group);
 }
 
 }  // namespace kiln
