@@ -1,8 +1,8 @@
-// Both sides trace the same rays through the same Embree scene, on the same threads.
+// Rays and bakes. In the first row, both sides trace the same rays through the same Embree scene.
 
 #include <atomic>
 
-#include <kiln/core.hpp>
+#include <kiln/kiln.hpp>
 
 #include "bake/hemisphere.hpp"
 #include "bake/sites.hpp"
@@ -17,7 +17,7 @@ namespace {
 
 template <class CountOccluded>
 void trace_scan(Trial& trial, const CountOccluded& count_occluded) {
-  static const impl::Scene scene(compile(lumpy_scan()), false);
+  static const impl::Scene scene(compile(lumpy_scan()));
   static const impl::Array<impl::Site> sites = vertex_sites(scene);
   const impl::Hemisphere hemisphere(256);
   std::atomic<std::size_t> total = 0;
@@ -37,7 +37,9 @@ void trace_scan(Trial& trial, const CountOccluded& count_occluded) {
 const KilnSide ao_rays("ao_rays", [](Trial& trial) {
   trace_scan(trial,
              [](const impl::Scene& scene, const Vec3& origin, const impl::Directions& directions) {
-               return scene.count_occluded(origin, directions, unlimited);
+               std::array<float, 256> open;
+               scene.mark_open(origin, directions, unlimited, open.data());
+               return static_cast<std::size_t>(std::ranges::count(open, 0.0F));
              });
 });
 
@@ -64,6 +66,18 @@ const PeerSide ao_rays_peer("ao_rays", [](Trial& trial) {
                return occluded;
              });
 });
+
+/// The result is the mean over the points.
+void bake_scan(Trial& trial, Fit fit) {
+  static const Detail scan = lumpy_scan();
+  Detail mesh = scan;
+  trial.time([&] { bake_ao(mesh, {.samples = 256, .fit = fit}); });
+  trial.result(mesh.read_matrix<float>(Domain::point, "Cd").col(0).cast<double>().mean());
+}
+
+const KilnSide ao_bake("ao_bake", [](Trial& trial) { bake_scan(trial, Fit::points); });
+const KilnSide surface_fit("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::surface); });
+const PeerSide surface_fit_peer("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::points); });
 
 }  // namespace
 }  // namespace kiln::bench

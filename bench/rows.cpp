@@ -12,6 +12,8 @@ const std::vector<Row>& rows() {
       {"delete", "Delete a random half, compact", "CGAL", 3},
       {"read_obj", "Read OBJ", "tinyobjloader", 4, 1e-6},
       {"ao_rays", "AO rays, 100k triangles", "rtcOccluded1", 1.4, 1e-4},
+      {"ao_bake", "AO bake at points, 50k points", "Blender Cycles", 40, 0.01},
+      {"surface_fit", "The same with the surface fit", "Kiln at points", 0.5, 0.01},
       {"noise", "Noise displacement, one octave", "Blender", 5},
       {"extrude", "Extrude every face", "Blender", 5},
       {"subdivide", "Subdivide 250k quads once", "Blender", 10},

@@ -1,4 +1,4 @@
-// Runs blender.py once, and hands out its times.
+// Runs blender.py once for each set of rows, and hands out its times.
 
 #include <cstdio>
 #include <cstdlib>
@@ -11,11 +11,12 @@
 namespace kiln::bench {
 namespace {
 
-std::map<std::string, Trial> run_blender() {
+std::map<std::string, Trial> run_blender(const char* set) {
   // The path goes through the environment, so that the shell never reads it.
   setenv("KILN_SCRIPT", KILN_BLENDER_SCRIPT, 1);
+  setenv("KILN_ROWS", set, 1);
   std::FILE* output =
-      popen("blender --background --factory-startup --python \"$KILN_SCRIPT\"", "r");
+      popen("blender --background --factory-startup --python \"$KILN_SCRIPT\" -- $KILN_ROWS", "r");
   if (!output) throw std::runtime_error("cannot start Blender");
   std::string text;
   for (int c = std::fgetc(output); c != EOF; c = std::fgetc(output)) text += static_cast<char>(c);
@@ -32,13 +33,16 @@ std::map<std::string, Trial> run_blender() {
   return trials;
 }
 
-Trial blender_trial(const char* key) {
-  static const std::map<std::string, Trial> trials = run_blender();
+Trial blender_trial(const char* key, const char* set = "model") {
+  static std::map<std::string, Trial> trials;
+  if (!trials.contains(key)) trials.merge(run_blender(set));
   if (!trials.contains(key))
     throw std::runtime_error("Blender gave no time; the script is for version 3");
   return trials.at(key);
 }
 
+const PeerSide ao_bake_peer("ao_bake",
+                            [](Trial& trial) { trial = blender_trial("ao_bake", "bake"); });
 const PeerSide noise_peer("noise", [](Trial& trial) { trial = blender_trial("noise"); });
 const PeerSide extrude_peer("extrude", [](Trial& trial) { trial = blender_trial("extrude"); });
 const PeerSide subdivide_peer("subdivide",

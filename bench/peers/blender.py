@@ -1,8 +1,9 @@
-"""Times Blender on the modelling rows, and prints "kiln-row KEY SECONDS RESULT" for each.
+"""Times Blender on a set of rows, and prints "kiln-row KEY SECONDS RESULT" for each.
 
-Run as: blender --background --factory-startup --python blender.py
+Run as: blender --background --factory-startup --python blender.py -- model|bake
 """
 
+import sys
 import time
 from typing import Any, Callable
 
@@ -101,7 +102,35 @@ def report(key: str, mesh: Any, build: Build) -> None:
     print("kiln-row", key, seconds - overhead, size)
 
 
-def main() -> None:
+def bake_ao() -> None:
+    """Cycles bakes every corner of the scan that Kiln's side uses, once."""
+    mesh = torus(224)
+    points = np.empty(3 * len(mesh.vertices), dtype="f")
+    normals = points.copy()
+    mesh.vertices.foreach_get("co", points)
+    mesh.vertices.foreach_get("normal", normals)
+    at = points.reshape(-1, 3)
+    lumps = sum(np.sin(at * frequency).prod(1) / frequency for frequency in (9, 23, 71))
+    mesh.vertices.foreach_set("co", points + 0.5 * np.repeat(lumps, 3) * normals)
+    for old in list(bpy.data.objects):
+        bpy.data.objects.remove(old)
+    model = bpy.data.objects.new("scan", mesh)
+    bpy.context.collection.objects.link(model)
+    bpy.context.view_layer.objects.active = model
+    model.select_set(True)
+    bpy.ops.object.modifier_apply(modifier=model.modifiers.new("split", "TRIANGULATE").name)
+    mesh.color_attributes.active_color = mesh.color_attributes.new("ao", "FLOAT_COLOR", "POINT")
+    bpy.context.scene.render.engine = "CYCLES"
+    bpy.context.scene.cycles.samples = 256
+    start = time.perf_counter()
+    bpy.ops.object.bake(type="AO", target="VERTEX_COLORS")
+    seconds = time.perf_counter() - start
+    colours = np.empty(4 * len(mesh.vertices), dtype="f")
+    mesh.color_attributes["ao"].data.foreach_get("color", colours)
+    print("kiln-row ao_bake", seconds, colours[::4].mean())
+
+
+def time_modelling() -> None:
     large = torus(1000)
     report("noise", large, noise)
     report("extrude", large, one_node("GeometryNodeExtrudeMesh", {"Offset Scale": 0.01}))
@@ -112,4 +141,4 @@ def main() -> None:
     print("kiln-row cusp", fastest(large.update, large.calc_normals_split), len(large.loops))
 
 
-main()
+{"model": time_modelling, "bake": bake_ao}[sys.argv[-1]]()

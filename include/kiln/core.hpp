@@ -5,6 +5,7 @@
 #include <kiln/base/camera.hpp>
 #include <kiln/base/colour.hpp>
 #include <kiln/base/error.hpp>
+#include <kiln/base/filter.hpp>
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
 #include <kiln/geo/selection.hpp>

@@ -2,7 +2,9 @@
 
 // All of Kiln.
 
-#include <kiln/bake/ambient_occlusion.hpp>
+#include <kiln/bake/bake.hpp>
+#include <kiln/bake/paint.hpp>
+#include <kiln/bake/transfer.hpp>
 #include <kiln/core.hpp>
 #include <kiln/graph/graph.hpp>
 #include <kiln/graph/wrangle.hpp>

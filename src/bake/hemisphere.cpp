@@ -27,10 +27,11 @@ void bundle(std::span<Vec3d> directions) {
 
 }  // namespace
 
-Hemisphere::Hemisphere(std::size_t count) {
+Hemisphere::Hemisphere(std::size_t count, double half_angle) {
+  const double disc = count == 1 ? 0 : std::pow(std::sin(half_angle), 2);
   std::vector<Vec3d> directions(count);
   for (std::size_t i = 0; i < count; ++i) {
-    const double area = (static_cast<double>(i) + 0.5) / static_cast<double>(count);
+    const double area = disc * (static_cast<double>(i) + 0.5) / static_cast<double>(count);
     const double angle = 2 * pi * std::fmod(static_cast<double>(i) * std::numbers::phi, 1.0);
     directions[i] = {std::sqrt(area) * std::cos(angle), std::sqrt(area) * std::sin(angle),
                      std::sqrt(1 - area)};

@@ -6,6 +6,7 @@
 
 #include <kiln/base/math.hpp>
 
+#include "base/geometry.hpp"
 #include "ray/scene.hpp"
 
 namespace kiln::impl {
@@ -14,7 +15,8 @@ namespace kiln::impl {
 /// the hemisphere. They are listed so that each packet's rays stay together.
 class Hemisphere {
  public:
-  explicit Hemisphere(std::size_t count);
+  /// A smaller angle, in radians, narrows them to a cone. A lone direction is the normal itself.
+  explicit Hemisphere(std::size_t count, double half_angle = pi / 2);
 
   /// Room for `orient` to work in; one for each thread.
   using Scratch = std::vector<float>;

@@ -4,14 +4,13 @@
 #include <cmath>
 #include <vector>
 
+#include "bake/surface.hpp"
 #include "base/geometry.hpp"
 #include "base/parallel.hpp"
 
 namespace kiln::impl {
 namespace {
 
-/// The lift, as a fraction of the largest coordinate nearby: 8 to 16 units in the last place.
-constexpr float lift_fraction = 0x1p-20F;
 /// Lifts that an origin is drawn in by. This clears a wall that leans over to 14 degrees.
 constexpr float inward_lifts = 4;
 
@@ -22,10 +21,11 @@ struct Surroundings {
   float angle = 0;
   bool is_two_sided = false;
   float magnitude = 0;
-  float height = 1;  // In lifts.
+  float height = 1;              // In lifts.
+  std::uint32_t side = no_slot;  // Of any triangle there.
 };
 
-/// Calls `visit(vertex, in, out, normal, magnitude)` with unit vectors, for each corner of each
+/// Calls `visit(side, in, out, normal, magnitude)` with unit vectors, for each corner of each
 /// triangle that has an area.
 template <class Visit>
 void for_each_corner(const Scene& scene, const Visit& visit) {
@@ -42,24 +42,54 @@ void for_each_corner(const Scene& scene, const Visit& visit) {
       magnitude = std::max(magnitude, corner(i).cwiseAbs().maxCoeff());
     }
     for (std::size_t i = 0; i < 3; ++i) {
-      visit(indices[first + i], edges[(i + 2) % 3], edges[i], normal, magnitude);
+      visit(static_cast<std::uint32_t>(first + i), edges[(i + 2) % 3], edges[i], normal, magnitude);
     }
   }
 }
 
 }  // namespace
 
+Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weights,
+               std::size_t cells, std::uint32_t key) {
+  const Scene& scene = surface.scene;
+  const auto corners = scene.corners(triangle);
+  const Vec3d area = surface.area_vector(triangle);
+  Vec3 face = area.normalized().cast<float>();
+  Vec3 normal = face;
+  if (surface.has_normals) {
+    const Triangle vertices = surface.vertices_of(triangle);
+    Eigen::Matrix3f normals;
+    for (int i = 0; i < 3; ++i) normals.col(i) = surface.normals[vertices[i]];
+    normal = unit_or(normals * weights, face);
+    // Where the winding disagrees with `N` at every corner, `N` says which side is to be baked.
+    if ((face.transpose() * normals).maxCoeff() < -0.5F) face = -face;
+  }
+
+  // Faces that were drawn in one plane differ by the rounding of the largest of them, so where
+  // there is room the site clears that too.
+  const Box3& bounds = scene.snapshot().bounds();
+  const float rounding =
+      lift_fraction * bounds.min().cwiseAbs().cwiseMax(bounds.max().cwiseAbs()).maxCoeff();
+  const auto room = static_cast<float>(std::sqrt(area.norm() / static_cast<double>(cells)) / 100);
+  const float lift = std::max(lift_over(corners), std::min(room, rounding));
+  const Vec3 position =
+      corners[0] + weights[1] * (corners[1] - corners[0]) + weights[2] * (corners[2] - corners[0]);
+  return {position + lift * face, normal, face, key, triangle, weights};
+}
+
 Array<Site> vertex_sites(const Scene& scene) {
   const auto shading = scene.snapshot().stream<Vec3>("N");
+  const auto indices = scene.snapshot().indices();
   std::vector<Surroundings> around(shading.size());
   // Where the winding disagrees with `N`, `N` says which side is to be baked.
   const auto facing = [&](std::uint32_t vertex, const Vec3& normal) {
     return around[vertex].normal.dot(shading[vertex]) < 0 ? Vec3(-normal) : normal;
   };
 
-  for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& in, const Vec3& out,
+  for_each_corner(scene, [&](std::uint32_t side, const Vec3& in, const Vec3& out,
                              const Vec3& normal, float magnitude) {
-    Surroundings& own = around[vertex];
+    Surroundings& own = around[indices[side]];
+    own.side = side;
     const float angle = std::acos(std::clamp(-in.dot(out), -1.0F, 1.0F));
     own.normal += angle * normal;
     own.angle += angle;
@@ -78,8 +108,9 @@ Array<Site> vertex_sites(const Scene& scene) {
     own.inward *= inward_lifts / std::max(own.inward.norm(), 0.1F);
   });
   // In a valley the way in leads uphill, so rise until every face there is cleared.
-  for_each_corner(scene, [&](std::uint32_t vertex, const Vec3& /*in*/, const Vec3& /*out*/,
+  for_each_corner(scene, [&](std::uint32_t side, const Vec3& /*in*/, const Vec3& /*out*/,
                              const Vec3& normal, float /*magnitude*/) {
+    const std::uint32_t vertex = indices[side];
     Surroundings& own = around[vertex];
     const float rise = own.normal.dot(normal);
     const float needed = 1 - own.inward.dot(facing(vertex, normal));
@@ -91,9 +122,14 @@ Array<Site> vertex_sites(const Scene& scene) {
     const Surroundings& own = around[vertex];
     const Vec3& position = scene.positions()[vertex];
     const float lift = lift_fraction * std::max(own.magnitude, position.cwiseAbs().maxCoeff());
-    sites[vertex] = {
-        position + lift * (own.inward + own.height * facing(vertex, own.normal)),
-        own.is_two_sided ? facing(vertex, own.normal) : unit_or(shading[vertex], own.normal)};
+    const Vec3 normal =
+        own.is_two_sided ? facing(vertex, own.normal) : unit_or(shading[vertex], own.normal);
+    sites[vertex] = {position + lift * (own.inward + own.height * facing(vertex, own.normal)),
+                     normal,
+                     normal,
+                     vertex,
+                     own.side == no_slot ? no_slot : own.side / 3,
+                     Vec3::Unit(own.side % 3)};
   });
   return sites;
 }

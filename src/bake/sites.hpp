@@ -3,15 +3,47 @@
 #include <kiln/base/math.hpp>
 
 #include "base/array.hpp"
+#include "base/parallel.hpp"
+#include "base/random.hpp"
 #include "ray/scene.hpp"
 
 namespace kiln::impl {
 
+struct Surface;
+
 /// A place to cast rays from, in the Scene's local coordinates.
 struct Site {
+  /// Turning the pattern of rays from site to site trades banding for fine noise.
+  float turn() const { return random_unit(0, key); }
+
   Vec3 origin;
-  Vec3 normal;  ///< Unit length.
+  Vec3 normal;  ///< For shading; of unit length, as is the next.
+  Vec3 face;    ///< What the rays are spread about.
+  std::uint32_t key = 0;
+  std::uint32_t triangle = no_slot;  ///< `no_slot` on a polyline.
+  Vec3 weights = Vec3::Zero();
 };
+
+/// How far a ray starts off a face, as a fraction of the largest coordinate nearby: 8 to 16 units
+/// in the last place.
+inline constexpr float lift_fraction = 0x1p-20F;
+
+inline float lift_over(const std::array<Vec3, 3>& corners) {
+  return lift_fraction * corners[0]
+                             .cwiseAbs()
+                             .cwiseMax(corners[1].cwiseAbs())
+                             .cwiseMax(corners[2].cwiseAbs())
+                             .maxCoeff();
+}
+
+/// Sites in one parallel task, which is also how often a bake can be cancelled.
+constexpr std::size_t sites_a_task(std::size_t rays) {
+  return std::min<std::size_t>(chunk_count(16'384, rays), 256);
+}
+
+/// A site on a triangle that is sampled in this many cells.
+Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weights,
+               std::size_t cells, std::uint32_t key);
 
 /// A site for each render vertex of a Scene that has an `N` stream.
 ///

@@ -49,6 +49,11 @@ inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
   return (vector.cast<double>() / length).cast<float>();
 }
 
+/// Of a linear colour, by the weights of ITU-R BT.709. A grey's is its own value.
+inline double luminance(const Vec3& colour) {
+  return colour.y() + 0.2126 * (colour.x() - colour.y()) + 0.0722 * (colour.z() - colour.y());
+}
+
 /// The cosine and sine at each of `steps + 1` even steps through `turns` of a circle, exact at the
 /// quarter turns.
 std::vector<Vec2d> circle_steps(int steps, double turns = 1);

@@ -1,5 +1,7 @@
 #include "base/parallel.hpp"
 
+#include <cmath>
+
 #include <tbb/global_control.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
@@ -28,19 +30,24 @@ void isolated(const std::function<void()>& work) {
   tbb::this_task_arena::isolate(work);
 }
 
+void report(const Progress& progress, float fraction) {
+  if (progress && !progress(fraction)) throw Error(ErrorCode::cancelled, "cancelled");
+}
+
+Progress part_of(const Progress& whole, float from, float to) {
+  if (!whole) return {};
+  return [&whole, from, to](float fraction) { return whole(std::lerp(from, to, fraction)); };
+}
+
 Meter::Meter(const Progress& progress, std::size_t total) : progress_(progress), total_(total) {
-  report(0);
+  report(progress, 0);
 }
 
 void Meter::advance(std::size_t work) {
   if (!progress_) return;
   const std::size_t done = done_.fetch_add(work, std::memory_order_relaxed) + work;
   if (std::this_thread::get_id() != caller_) return;
-  report(done >= total_ ? 1 : static_cast<float>(done) / static_cast<float>(total_));
-}
-
-void Meter::report(float fraction) const {
-  if (progress_ && !progress_(fraction)) throw Error(ErrorCode::cancelled, "cancelled");
+  report(progress_, done >= total_ ? 1 : static_cast<float>(done) / static_cast<float>(total_));
 }
 
 bool Watch::goes_on(float fraction) noexcept {

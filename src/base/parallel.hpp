@@ -63,6 +63,12 @@ T parallel_reduce(std::size_t count, T total, const Map& map, const Fold& fold) 
   return total;
 }
 
+/// Throws `cancelled` if the Progress says so.
+void report(const Progress& progress, float fraction);
+
+/// The Progress of one stage of a call, which takes it from one fraction to another.
+Progress part_of(const Progress& whole, float from, float to);
+
 /// Counts work done on any thread and reports it to a Progress from the thread that made the Meter.
 class Meter {
  public:
@@ -71,11 +77,9 @@ class Meter {
 
   /// Throws `cancelled` if the Progress says so.
   void advance(std::size_t work);
-  void finish() { report(1); }
+  void finish() { report(progress_, 1); }
 
  private:
-  void report(float fraction) const;
-
   const Progress& progress_;
   std::size_t total_;
   std::atomic<std::size_t> done_ = 0;

@@ -16,17 +16,19 @@ bool add_file_times(const Recipe& recipe, const Node& node, const Scope& scope, 
   for (const Node& inner : node.body) {
     if (!add_file_times(recipe, inner, scope, key)) return false;
   }
-  if (!node.step || !node.settings.contains("file")) return true;
-  if (!std::ranges::all_of(node.parameters,
-                           [&](const std::string& name) { return scope.contains(name); }))
-    return false;
-  const std::string name = in_context(context_of(node), [&] {
-    return evaluate_text(node.settings["file"].get<std::string>(), scope);
-  });
-  std::error_code ignored;
-  key += fmt::format("{} {};",
-                     last_write_time(recipe.locate(name), ignored).time_since_epoch().count(),
-                     file_size(recipe.locate(name), ignored));
+  if (!node.step) return true;
+  for (const Option& option : node.step->options) {
+    if (option.type != Option::Type::path || !node.settings.contains(option.name)) continue;
+    if (!std::ranges::all_of(node.parameters,
+                             [&](const std::string& name) { return scope.contains(name); }))
+      return false;
+    const std::filesystem::path file = recipe.locate(in_context(context_of(node), [&] {
+      return evaluate_text(node.settings[option.name].get<std::string>(), scope);
+    }));
+    std::error_code ignored;
+    key += fmt::format("{} {};", last_write_time(file, ignored).time_since_epoch().count(),
+                       file_size(file, ignored));
+  }
   return true;
 }
 

@@ -7,7 +7,7 @@ namespace kiln::impl {
 void add_option(Step& step, Option option) {
   if (option.type == Option::Type::integer) {
     option.range.low = std::max<double>(option.range.low, std::numeric_limits<int>::min());
-    option.range.high = std::min<double>(option.range.high, std::numeric_limits<int>::max());
+    if (option.range.high == Range::most) option.range.high = std::numeric_limits<int>::max();
   }
   if (option.type == Option::Type::choice && !option.default_text.empty()) {
     std::istringstream choices(option.placeholder);

@@ -149,6 +149,7 @@ class StepBuilder {
 
   /// These say more about the latest option.
   StepBuilder& required() { return step_.options.back().is_required = true, *this; }
+  StepBuilder& path() { return step_.options.back().type = Option::Type::path, *this; }
   StepBuilder& repeatable() { return step_.options.back().is_repeatable = true, *this; }
 
   // Options that many steps share.

@@ -1,4 +1,3 @@
-#include <kiln/bake/ambient_occlusion.hpp>
 #include <kiln/ops/attributes.hpp>
 #include <kiln/ops/normals.hpp>
 #include <kiln/ops/triangulate.hpp>
@@ -38,14 +37,6 @@ void add_surface_steps(std::vector<Step>& steps) {
                                   "box triangulate save box.obj")
       .group("Primitives")
       .run(triangulate_in_order);
-
-  StepBuilder<BakeAoOptions>(steps, modifier, "bake-ao",
-                             "Bakes ambient occlusion into grey Cd; 1 is open sky.",
-                             "torus bake-ao --samples 256 save ring.glb")
-      .option("samples", "N", &BakeAoOptions::samples, {1, 1 << 20}, "Rays from each place")
-      .option("distance", "D", &BakeAoOptions::distance, Range::positive(),
-              "Anything farther does not occlude; unlimited if not given")
-      .run(bake_ao);
 }
 
 }  // namespace kiln::impl

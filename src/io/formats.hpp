@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include <kiln/io/files.hpp>
 
@@ -14,6 +15,9 @@ using Saver = SaveResult (*)(const Detail&, const std::filesystem::path&, const 
 Reader reader_for(const std::filesystem::path& path);
 Saver saver_for(const std::filesystem::path& path);
 void check_image_path(const std::filesystem::path& path);
+
+/// The first line of an OBJ file whose colours are not to be converted from sRGB.
+inline constexpr std::string_view obj_mask_line = "# Kiln: the vertex colours are masks, not sRGB";
 
 LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& options);
 SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,

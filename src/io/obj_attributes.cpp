@@ -35,7 +35,7 @@ float full_scale(std::span<const ObjChunk> chunks, std::vector<std::optional<T>>
   return 1;
 }
 
-void add_colours(Store& store, std::span<const ObjChunk> chunks) {
+void add_colours(Store& store, std::span<const ObjChunk> chunks, bool are_masks) {
   const auto any = [&](auto member) {
     return std::ranges::any_of(chunks,
                                [&](const ObjChunk& chunk) { return !(chunk.*member).empty(); });
@@ -45,12 +45,16 @@ void add_colours(Store& store, std::span<const ObjChunk> chunks) {
       full_scale(chunks, &ObjChunk::colours, [](const Vec3& colour) { return colour.maxCoeff(); });
   const float opaque = full_scale(chunks, &ObjChunk::alphas, std::identity());
   Vec3* colours = rows_of<Vec3>(store.points, "Cd");
+  if (are_masks) store.points.at("Cd").info.role = Role::none;
   float* alphas = any(&ObjChunk::alphas) ? rows_of<float>(store.points, "Alpha") : nullptr;
   parallel_tasks(chunks.size(), [&](std::size_t index) {
     const ObjChunk& chunk = chunks[index];
     for (std::size_t i = 0; i < chunk.colours.size(); ++i) {
       const std::size_t point = chunk.firsts[obj_v] + i;
-      if (chunk.colours[i]) colours[point] = (*chunk.colours[i] / full).unaryExpr(&srgb_to_linear);
+      if (chunk.colours[i]) {
+        const Vec3 colour = *chunk.colours[i] / full;
+        colours[point] = are_masks ? colour : Vec3(colour.unaryExpr(&srgb_to_linear));
+      }
       if (i < chunk.alphas.size() && chunk.alphas[i]) alphas[point] = *chunk.alphas[i] / opaque;
     }
   });
@@ -201,8 +205,9 @@ void add_normals(Store& store, std::span<const ObjChunk> chunks, const ObjPools&
 }  // namespace
 
 void add_obj_point_attributes(Store& store, std::span<const ObjChunk> chunks,
-                              const std::filesystem::path& path, Warnings& warnings) {
-  add_colours(store, chunks);
+                              bool colours_are_masks, const std::filesystem::path& path,
+                              Warnings& warnings) {
+  add_colours(store, chunks, colours_are_masks);
   if (const std::size_t painted = add_polypaint(store, chunks);
       painted != 0 && painted != store.points.slots) {
     warnings.push_back(

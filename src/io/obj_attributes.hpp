@@ -14,7 +14,8 @@ namespace kiln::impl {
 
 /// `Cd`, `Alpha`, `Pw` and `sculpt_mask`.
 void add_obj_point_attributes(Store& store, std::span<const ObjChunk> chunks,
-                              const std::filesystem::path& path, Warnings& warnings);
+                              bool colours_are_masks, const std::filesystem::path& path,
+                              Warnings& warnings);
 
 /// `name`, `material`, `smoothing_group` and the groups.
 void add_obj_primitive_attributes(Store& store, std::span<const ObjChunk> chunks);

@@ -168,7 +168,9 @@ LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& option
 
   store.append_points(static_cast<std::uint32_t>(point_count), store.epoch);
   add_primitives(store, chunks);
-  add_obj_point_attributes(store, chunks, path, result.warnings);
+  const bool has_masks =
+      std::string_view(file.chars().data(), file.chars().size()).starts_with(obj_mask_line);
+  add_obj_point_attributes(store, chunks, has_masks, path, result.warnings);
   add_obj_primitive_attributes(store, chunks);
   add_obj_corner_attributes(store, chunks, pools, path, result.warnings);
   if (point_count == 0)

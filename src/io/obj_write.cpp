@@ -84,6 +84,8 @@ class ObjWriter {
     store_.points.for_each([&](std::uint32_t point) { point_numbers_[point] = ++number; });
   }
 
+  bool has_masks() const { return colours_ && colours_->info.role != Role::colour; }
+
   void write(const ObjHeadings& headings) {
     write_table(store_.points, [&](Text& text, std::uint32_t point) { put_point(text, point); });
     if (uvs_) write_uvs();
@@ -142,8 +144,10 @@ class ObjWriter {
     text.push_back('v');
     put_numbers(text, store_.positions()[point]);
     if (weights_) put_numbers(text, value_at<1>(*weights_, point));
-    if (colours_)
-      put_numbers(text, Vec3(value_at<3>(*colours_, point).cwiseMin(1).unaryExpr(&linear_to_srgb)));
+    if (colours_) {
+      const Vec3 colour = value_at<3>(*colours_, point).cwiseMin(1);
+      put_numbers(text, has_masks() ? colour : Vec3(colour.unaryExpr(&linear_to_srgb)));
+    }
     if (alphas_) {
       put_numbers(text, value_at<1>(*alphas_, point));
     } else if (colours_ && colours_->info.type.size > 3) {
@@ -223,7 +227,8 @@ SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options) {
   Export job(detail, path);
   OutputFile file(path);
-  file.write("# Kiln\n");
+  ObjWriter writer(job, file, options.progress);
+  file.write(fmt::format("{}\n", writer.has_masks() ? obj_mask_line : "# Kiln"));
   const ObjHeadings headings =
       make_obj_headings(job, absolute(path).lexically_normal().parent_path());
   std::optional<OutputFile> library;
@@ -233,7 +238,7 @@ SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
     file.write(fmt::format("mtllib {}\n", name));
     library.emplace(path.parent_path() / name).write(headings.library);
   }
-  ObjWriter(job, file, options.progress).write(headings);
+  writer.write(headings);
 
   // Both are complete before either replaces its old file.
   file.close();

@@ -5,9 +5,7 @@
 #include <limits>
 
 namespace kiln::impl {
-namespace {
 
-/// The weights of the point of a triangle that is nearest the origin. The triangle may be flat.
 Vec3d nearest_weights(const std::array<Vec3d, 3>& corners) {
   const auto& [a, b, c] = corners;
   const Vec3d normal = (b - a).cross(c - a);
@@ -29,6 +27,8 @@ Vec3d nearest_weights(const std::array<Vec3d, 3>& corners) {
   }
   return best;
 }
+
+namespace {
 
 struct Search {
   std::span<const Vec3> positions;
@@ -75,6 +75,22 @@ std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, fl
   rtcPointQuery(scene.handle(), &query, &context, visit_triangle, &search);
   if (search.best.triangle == no_slot) return std::nullopt;
   return search.best;
+}
+
+void find_near(const Scene& scene, const Vec3& position, float radius,
+               std::vector<std::uint32_t>& triangles) {
+  Collector<std::uint32_t> collector{triangles};
+  const auto visit = [](RTCPointQueryFunctionArguments* arguments) {
+    static_cast<Collector<std::uint32_t>*>(arguments->userPtr)->add(arguments->primID);
+    return false;
+  };
+  triangles.clear();
+  RTCPointQuery query{position.x(), position.y(), position.z(), 0, search_radius(radius)};
+  RTCPointQueryContext context;
+  rtcInitPointQueryContext(&context);
+  rtcPointQuery(scene.handle(), &query, &context, visit, &collector);
+  collector.finish();
+  std::ranges::sort(triangles);
 }
 
 }  // namespace kiln::impl

@@ -11,6 +11,7 @@
 
 namespace kiln {
 
+using impl::LocalRay;
 using impl::Scene;
 using impl::Vec3d;
 
@@ -25,7 +26,7 @@ Vec3 to_local(const Scene& scene, const Vec3& position) {
   return local;
 }
 
-RTCRayHit to_embree(const Scene& scene, const Ray& ray) {
+LocalRay to_local(const Scene& scene, const Ray& ray) {
   const Vec3 origin = to_local(scene, ray.origin);
   const Vec3 direction = impl::unit_or(ray.direction, Vec3::Zero());
   if (direction.isZero(0)) {
@@ -33,21 +34,7 @@ RTCRayHit to_embree(const Scene& scene, const Ray& ray) {
   }
   impl::require(ray.min_distance >= 0, "min_distance", "at least 0", ray.min_distance);
   impl::require(ray.max_distance >= 0, "max_distance", "at least 0", ray.max_distance);
-  RTCRayHit query{};
-  query.ray = {origin.x(),
-               origin.y(),
-               origin.z(),
-               ray.min_distance,
-               direction.x(),
-               direction.y(),
-               direction.z(),
-               0,
-               ray.max_distance,
-               ~0U,
-               0,
-               0};
-  query.hit.geomID = RTC_INVALID_GEOMETRY_ID;
-  return query;
+  return {origin, direction, ray.min_distance, ray.max_distance};
 }
 
 Hit make_hit(const Scene& scene, std::size_t triangle, const Vec3d& weights, float distance) {
@@ -68,8 +55,8 @@ Hit make_hit(const Scene& scene, std::size_t triangle, const Vec3d& weights, flo
   return hit;
 }
 
-Hit make_hit(const Scene& scene, const RTCHit& hit, float distance) {
-  return make_hit(scene, hit.primID, {1.0 - hit.u - hit.v, hit.u, hit.v}, distance);
+Hit make_hit(const Scene& scene, const impl::Crossing& hit) {
+  return make_hit(scene, hit.triangle, {1.0 - hit.u - hit.v, hit.u, hit.v}, hit.distance);
 }
 
 /// For two hits at one distance: whether their triangles meet at a point and are crossed the same
@@ -84,24 +71,6 @@ bool is_same_crossing(const Snapshot& snapshot, const Ray& ray, const Hit& a, co
                                     same_point) != first.end();
 }
 
-/// Embree hands a filter the context that it was given, so the hits ride along behind it.
-struct HitCollector : impl::embree::Context {
-  static void keep_and_go_on(const RTCFilterFunctionNArguments* arguments) noexcept {
-    auto& self = const_cast<HitCollector&>(static_cast<const HitCollector&>(*arguments->context));
-    arguments->valid[0] = 0;
-    try {
-      self.hits.push_back(make_hit(*self.scene, rtcGetHitFromHitN(arguments->hit, arguments->N, 0),
-                                   RTCRayN_tfar(arguments->ray, arguments->N, 0)));
-    } catch (const std::bad_alloc&) {
-      self.is_out_of_memory = true;  // An exception must not pass through Embree.
-    }
-  }
-
-  const Scene* scene = nullptr;
-  std::vector<Hit> hits;
-  bool is_out_of_memory = false;
-};
-
 template <class Answer, class Query, class Ask>
 std::vector<Answer> ask_all(std::span<const Query> queries, const Ask& ask) {
   std::vector<Answer> answers(queries.size());
@@ -113,35 +82,27 @@ std::vector<Answer> ask_all(std::span<const Query> queries, const Ask& ask) {
 
 }  // namespace
 
-Raycaster::Raycaster(Snapshot snapshot)
-    : scene_(std::make_shared<Scene>(std::move(snapshot), true)) {}
+Raycaster::Raycaster(Snapshot snapshot) : scene_(std::make_shared<Scene>(std::move(snapshot))) {}
 
 const Snapshot& Raycaster::snapshot() const {
   return scene_->snapshot();
 }
 
 std::optional<Hit> Raycaster::first_hit(const Ray& ray) const {
-  RTCRayHit query = to_embree(*scene_, ray);
-  impl::embree::Context context;
-  impl::embree::intersect(scene_->handle(), query, context, nullptr);
-  if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID) return std::nullopt;
-  return make_hit(*scene_, query.hit, query.ray.tfar);
+  const impl::Crossing hit = scene_->first_crossing(to_local(*scene_, ray));
+  if (!hit) return std::nullopt;
+  return make_hit(*scene_, hit);
 }
 
 bool Raycaster::any_hit(const Ray& ray) const {
-  RTCRayHit query = to_embree(*scene_, ray);
-  impl::embree::occluded(scene_->handle(), query.ray);
-  return query.ray.tfar < 0;
+  return scene_->is_blocked(to_local(*scene_, ray));
 }
 
 std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
-  RTCRayHit query = to_embree(*scene_, ray);
-  HitCollector collector;
-  collector.scene = scene_.get();
-  impl::embree::intersect(scene_->handle(), query, collector, HitCollector::keep_and_go_on);
-  if (collector.is_out_of_memory) throw std::bad_alloc();
-
-  std::vector<Hit>& hits = collector.hits;
+  std::vector<impl::Crossing> found;
+  scene_->all_crossings(to_local(*scene_, ray), found);
+  std::vector<Hit> hits(found.size());
+  for (std::size_t i = 0; i < hits.size(); ++i) hits[i] = make_hit(*scene_, found[i]);
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.triangle); });
   const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
   std::vector<Hit> crossings;

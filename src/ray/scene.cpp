@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <new>
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "snapshot/packed.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -23,46 +25,23 @@ Vec3 exact_shift(const Box3& bounds) {
   return shift.allFinite() ? shift : Vec3::Zero();
 }
 
-template <class Packet, std::size_t Width>
-std::size_t count_in_packets(RTCScene scene, const Vec3& origin, const Directions& directions,
-                             float distance) {
-  Packet rays{};
-  std::fill_n(rays.org_x, Width, origin.x());
-  std::fill_n(rays.org_y, Width, origin.y());
-  std::fill_n(rays.org_z, Width, origin.z());
-  std::fill_n(rays.mask, Width, ~0U);
-  alignas(64) std::array<int, Width> valid;
-  valid.fill(-1);
-
-  std::size_t occluded = 0;
-  const auto trace = [&](std::size_t first, auto count) {
-    std::copy_n(&directions.x[first], count, rays.dir_x);
-    std::copy_n(&directions.y[first], count, rays.dir_y);
-    std::copy_n(&directions.z[first], count, rays.dir_z);
-    std::fill_n(rays.tfar, Width, distance);
-    embree::occluded(scene, valid.data(), rays);
-    occluded += std::count_if(rays.tfar, rays.tfar + count, [](float far) { return far < 0; });
-  };
-  const std::size_t rest = directions.x.size() % Width;
-  const std::size_t whole = directions.x.size() - rest;
-  for (std::size_t first = 0; first < whole; first += Width) trace(first, Width);
-  if (rest > 0) {
-    std::fill(valid.begin() + rest, valid.end(), 0);
-    trace(whole, rest);
-  }
-  return occluded;
+void attach(RTCScene scene, RTCGeometry geometry, std::size_t part) {
+  rtcSetGeometryMask(geometry, ~0U);  // The default differs between Embree 3 and 4.
+  rtcCommitGeometry(geometry);
+  rtcAttachGeometryByID(scene, geometry, static_cast<unsigned>(part));
+  rtcReleaseGeometry(geometry);
 }
 
 }  // namespace
 
 // The device gets no `threads=` setting, because that throttles TBB for the whole process.
-Scene::Scene(Snapshot snapshot, bool may_filter, const Progress& progress)
-    : snapshot_(std::move(snapshot)),
-      shift_(exact_shift(snapshot_.bounds())),
-      positions_(snapshot_.positions()),
+Scene::Scene(Snapshot snapshot, const SceneOptions& options)
+    : parts_{{std::move(snapshot)}},
+      filter_(options.filter),
+      shift_(exact_shift(parts_[0].snapshot.bounds())),
+      positions_(parts_[0].snapshot.positions()),
       device_(rtcNewDevice(nullptr), rtcReleaseDevice),
-      scene_(nullptr, rtcReleaseScene) {
-  if (!device_) throw_if_failed();
+      scene_(new_scene()) {
   has_wide_packets_ =
       rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
   if (!shift_.isZero(0)) {
@@ -70,29 +49,86 @@ Scene::Scene(Snapshot snapshot, bool may_filter, const Progress& progress)
     parallel_for(shifted_.size(), [&](std::uint32_t i) { shifted_[i] = positions_[i] - shift_; });
     positions_ = shifted_;
   }
-
-  scene_.reset(rtcNewScene(device_.get()));
-  throw_if_failed();
-  rtcSetSceneFlags(
-      handle(), may_filter ? RTC_SCENE_FLAG_ROBUST | embree::allows_filter : RTC_SCENE_FLAG_ROBUST);
-  if (snapshot_.triangle_count() > 0) {
-    RTCGeometry mesh = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
-    throw_if_failed();
-    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3,
-                               positions_.data(), 0, sizeof(Vec3), positions_.size());
-    rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3,
-                               snapshot_.indices().data(), 0, 3 * sizeof(std::uint32_t),
-                               snapshot_.triangle_count());
-    rtcSetGeometryMask(mesh, ~0U);  // The default differs between Embree 3 and 4.
-    rtcCommitGeometry(mesh);
-    rtcAttachGeometry(handle(), mesh);
-    rtcReleaseGeometry(mesh);
+  for (const Instance& other : options.others) {
+    if (!other.transform.matrix().allFinite() || !other.transform.inverse().matrix().allFinite())
+      fail(ErrorCode::invalid_argument, "an instance's transform must be finite and not flat");
+    parts_.push_back({other.snapshot, Eigen::Translation3f(-shift_) * other.transform});
   }
+  add_triangles(handle(), 0, positions_);
+  add_instances(options.progress);
+  commit(handle(), options.progress);
+}
+
+std::array<Vec3, 3> Scene::corners(std::size_t triangle, std::size_t part) const {
+  const std::uint32_t* indices = &snapshot(part).indices()[3 * triangle];
+  if (part == 0) return {positions_[indices[0]], positions_[indices[1]], positions_[indices[2]]};
+  const auto own = Packed::of(snapshot(part)).streams.views[0].as<Vec3>();
+  const Affine3& place = parts_[part].transform;
+  return {place * own[indices[0]], place * own[indices[1]], place * own[indices[2]]};
+}
+
+bool Scene::is_left_out(std::size_t triangle, std::size_t part) const {
+  const Packed& packed = Packed::of(snapshot(part));
+  return filter_ && !filter_->meets(packed.settings.filter(packed.triangles.primitives[triangle]));
+}
+
+Scene::Handle Scene::new_scene() const {
+  if (!device_) throw_if_failed();
+  Handle scene(rtcNewScene(device_.get()), rtcReleaseScene);
+  throw_if_failed();
+  rtcSetSceneFlags(scene.get(), RTC_SCENE_FLAG_ROBUST | embree::allows_filter);
+  return scene;
+}
+
+void Scene::add_triangles(RTCScene scene, std::size_t part, std::span<const Vec3> positions) {
+  std::span<const std::uint32_t> indices = snapshot(part).indices();
+  if (indices.empty()) return;
+  if (filter_) {
+    // Embree passes over a triangle whose indices are out of range, and the others keep their
+    // numbers.
+    Array<std::uint32_t>& kept = filtered_indices_.emplace_back(indices.size());
+    parallel_for(indices.size() / 3, [&](std::size_t triangle) {
+      const bool is_out = is_left_out(triangle, part);
+      for (std::size_t i = 3 * triangle; i < 3 * triangle + 3; ++i)
+        kept[i] = is_out ? no_slot : indices[i];
+    });
+    indices = kept;
+  }
+  RTCGeometry mesh = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
+  throw_if_failed();
+  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, positions.data(),
+                             0, sizeof(Vec3), positions.size());
+  rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices.data(), 0,
+                             3 * sizeof(std::uint32_t), indices.size() / 3);
+  attach(scene, mesh, 0);
+}
+
+void Scene::add_instances(const Progress& progress) {
+  std::map<const Packed*, Handle> built;
+  for (std::size_t part = 1; part < parts_.size(); ++part) {
+    if (snapshot(part).triangle_count() == 0) continue;
+    const auto [shared, is_new] =
+        built.try_emplace(&Packed::of(snapshot(part)), nullptr, rtcReleaseScene);
+    if (is_new) {
+      shared->second = new_scene();
+      add_triangles(shared->second.get(), part, snapshot(part).positions());
+      commit(shared->second.get(), progress);
+    }
+    RTCGeometry instance = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_INSTANCE);
+    throw_if_failed();
+    rtcSetGeometryInstancedScene(instance, shared->second.get());
+    rtcSetGeometryTransform(instance, 0, RTC_FORMAT_FLOAT4X4_COLUMN_MAJOR,
+                            parts_[part].transform.data());
+    attach(handle(), instance, part);
+  }
+}
+
+void Scene::commit(RTCScene scene, const Progress& progress) const {
   Watch watch(progress);
   rtcSetSceneProgressMonitorFunction(
-      handle(), [](void* own, double) { return static_cast<Watch*>(own)->goes_on(); }, &watch);
-  rtcCommitScene(handle());
-  rtcSetSceneProgressMonitorFunction(handle(), nullptr, nullptr);
+      scene, [](void* own, double) { return static_cast<Watch*>(own)->goes_on(); }, &watch);
+  rtcCommitScene(scene);
+  rtcSetSceneProgressMonitorFunction(scene, nullptr, nullptr);
   watch.throw_if_stopped();
   throw_if_failed();
 }
@@ -103,12 +139,6 @@ void Scene::throw_if_failed() const {
   if (error != RTC_ERROR_NONE) {
     fail(ErrorCode::internal, "Embree failed with error {}", static_cast<int>(error));
   }
-}
-
-std::size_t Scene::count_occluded(const Vec3& origin, const Directions& directions,
-                                  float distance) const {
-  return has_wide_packets_ ? count_in_packets<RTCRay16, 16>(handle(), origin, directions, distance)
-                           : count_in_packets<RTCRay8, 8>(handle(), origin, directions, distance);
 }
 
 }  // namespace kiln::impl

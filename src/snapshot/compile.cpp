@@ -62,6 +62,7 @@ class Pipeline {
     }
     if (welded || moved) update_bounds(packed);
     copy_detail_attributes(store, packed);
+    packed.settings.update(store);
     packed.materials = store.materials;
   }
 

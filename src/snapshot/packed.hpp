@@ -9,6 +9,7 @@
 #include "base/array.hpp"
 #include "base/shared.hpp"
 #include "geo/store.hpp"
+#include "snapshot/settings.hpp"
 
 namespace kiln::impl {
 
@@ -47,6 +48,7 @@ struct Packed {
   PackedShapes lines;
   Shared<StringTable> material_names;
   Shared<MaterialTable> materials;
+  Settings settings;
   Box3 bounds;
 
   Array<Triangle> triangle_vertices;  ///< Vertex slots.

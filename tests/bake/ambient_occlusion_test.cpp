@@ -5,8 +5,8 @@ namespace kiln::test {
 namespace {
 
 /// A floor with a disc of radius 1 at height 1 over its middle.
-Detail floor_under_disc() {
-  Detail mesh = grid({.size = {4, 4}, .rows = 4, .columns = 4});
+Detail floor_under_disc(int cells = 4) {
+  Detail mesh = grid({.size = {4, 4}, .rows = cells, .columns = cells});
   mesh.remove_attribute(Domain::point, "N");
   std::vector<Vec3> rim(360);
   for (std::size_t i = 0; i < rim.size(); ++i) {
@@ -37,7 +37,7 @@ TEST_CASE("a floor under a disc matches the closed form at any scale and place")
   Detail mesh = upright;
   for (Vec3& p : mesh.write<Vec3>(Domain::point, "P"))
     p = scale * (tilt * p + far * Vec3(1, -2, 0.7F));
-  CHECK(bake_ao(mesh, {.samples = 1024}).domain == Domain::point);
+  CHECK(bake_ao(mesh, {.samples = 1024, .fit = Fit::points}).domain == Domain::point);
   mesh.validate();
   CHECK_FALSE(mesh.find_attribute("N"));
   for (std::size_t slot = 0; slot < 25; ++slot) {
@@ -52,22 +52,66 @@ TEST_CASE("distance limits what occludes, at any count of samples") {
   Detail mesh = floor_under_disc();
   const int samples = GENERATE(101, 256);
   for (const auto& [distance, open] : {std::pair(0.99F, 1.0), {1.25F, 0.64}, {9.0F, 0.5}}) {
-    bake_ao(mesh, {.samples = samples, .distance = distance});
+    bake_ao(mesh, {.samples = samples, .distance = distance, .fit = Fit::points});
     CHECK(mesh.get<Vec3>(mesh.point_at(12), "Cd").x() == Approx(open).margin(0.01));
   }
 }
 
+TEST_CASE(
+    "the surface fit of a floor under a disc matches the closed form at any scale and place") {
+  const auto [scale, far] =
+      GENERATE(std::pair(1.0F, 0.0F), std::pair(0.001F, 3.0F), std::pair(1000.0F, 5000.0F));
+  const Detail upright = floor_under_disc(24);
+  Detail mesh = upright;
+  const Quat tilt = Random(1).rotation();
+  for (Vec3& p : mesh.write<Vec3>(Domain::point, "P"))
+    p = scale * (tilt * p + far * Vec3(1, -2, 0.7F));
+  bake_ao(mesh, {.samples = 256});
+  for (std::size_t slot = 0; slot < 625; ++slot) {
+    CAPTURE(scale, far, slot);
+    REQUIRE(mesh.get<Vec3>(mesh.point_at(slot), "Cd").x() ==
+            Approx(open_beside_disc(upright.positions()[slot].norm())).margin(0.015));
+  }
+}
+
+TEST_CASE("occlusion and the bent normal deep in a wedge match the closed forms") {
+  const double angle = impl::radians(GENERATE(40, 90, 135));
+  const Fit fit = GENERATE(Fit::points, Fit::surface);
+  Detail mesh = grid({.rows = 2, .columns = 2});
+  transform(mesh, {.translate = {1, 0, 0}});
+  const Vec3 top = 4000 * impl::Vec3d(std::cos(angle), std::sin(angle), 0).cast<float>();
+  const Vec3 along(0, 0, 4000);
+  const Instance wall{compile(polygon({{-along, along, top + along, top - along}}))};
+  bake_ao(mesh, {.samples = 512, .fit = fit, .attribute = "ao", .occluders = {wall}});
+  bake_bent_normals(mesh,
+                    {.samples = fit == Fit::points ? 4096 : 512, .fit = fit, .occluders = {wall}});
+  // The integral of direction times cosine over the open lune.
+  const impl::Vec3d bent(std::pow(std::sin(angle), 2) / 2, angle / 2 - std::sin(2 * angle) / 4, 0);
+  for (const PointId point : mesh.points()) {
+    CHECK(mesh.get<float>(point, "ao") == Approx((1 - std::cos(angle)) / 2).margin(0.01));
+    CHECK((mesh.get<Vec3>(point, "bent_normal") - bent.normalized().cast<float>()).norm() < 0.03);
+  }
+}
+
+TEST_CASE("falloff under a ceiling matches the closed form") {
+  Detail mesh = grid({.rows = 1, .columns = 1});
+  const Instance ceiling{compile(grid({.size = {99, 99}})), Affine3(Eigen::Translation3f(0, 1, 0))};
+  bake_ao(mesh, {.samples = 64, .distance = 4, .falloff = 1, .occluders = {ceiling}});
+  CHECK(mesh.get<Vec3>(mesh.point_at(0), "Cd").x() == Approx(1 - 0.75 * 0.75).margin(0.005));
+}
+
 TEST_CASE("convex shapes are wholly open, and shut from inside") {
   const float far = GENERATE(0.0F, 0.9F, 100.0F);
+  const Fit fit = GENERATE(Fit::points, Fit::surface);
   for (Detail mesh : {box(), sphere(), sphere({.rows = 3, .columns = 4})}) {
     const Quat turn = Random(2).rotation();
     for (Vec3& p : mesh.write<Vec3>(Domain::point, "P")) p = turn * p + Vec3::Constant(far);
     for (const float cusp : {20.0F, 180.0F}) {
       compute_normals(mesh, {cusp});
-      const Domain domain = bake_ao(mesh, {.samples = 64}).domain;
+      const Domain domain = bake_ao(mesh, {.samples = 16, .fit = fit}).domain;
       CHECK(mesh.read_matrix<float>(domain, "Cd").minCoeff() == 1);
       mesh.write_matrix<float>(domain, "N") *= -1;
-      bake_ao(mesh, {.samples = 64});
+      bake_ao(mesh, {.samples = 16, .fit = fit});
       CHECK(mesh.read_matrix<float>(domain, "Cd").maxCoeff() == 0);
     }
   }
@@ -83,7 +127,7 @@ TEST_CASE("each side of a hard edge is baked for itself") {
   }
   mesh.add_attribute<Vec3>(Domain::primitive, "Cd");
   compute_normals(mesh, {40});
-  CHECK(bake_ao(mesh, {.samples = 1024}).domain == Domain::vertex);
+  CHECK(bake_ao(mesh, {.samples = 1024, .fit = Fit::points}).domain == Domain::vertex);
   CHECK_FALSE(mesh.has_attribute(Domain::primitive, "Cd"));
   for (const VertexId vertex : mesh.vertices(mesh.point_at(5)))
     CHECK(baked(mesh, vertex) == Approx(0.5).margin(0.01));
@@ -100,7 +144,7 @@ TEST_CASE("a sheet with faces back to back is open") {
                                                      turn * Vec3(1, 1, 0), turn * Vec3(0, 1, 0)});
   mesh.add_polygon(p);
   mesh.add_polygon({p[3], p[2], p[1], p[0]});
-  bake_ao(mesh);
+  bake_ao(mesh, {.samples = 16, .fit = GENERATE(Fit::points, Fit::surface)});
   CHECK(mesh.read_matrix<float>(Domain::point, "Cd").minCoeff() == 1);
 }
 

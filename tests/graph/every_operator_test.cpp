@@ -30,6 +30,13 @@ std::any lively_options(const impl::Step& step, const char* group) {
       {"delete-group", "name=x*"},
       {"wrangle", "code=P.y+=rand(index)"},
       {"bake-ao", "samples=1"},
+      {"bake-bent-normals", "samples=1"},
+      {"bake-thickness", "samples=1 fit=points"},
+      {"bake-light", "samples=1"},
+      {"sample-texture", "image=" + source_path("docs/images/kiln.png").string()},
+      {"transfer", "attributes=*"},
+      {"project", "both-ways="},
+      {"paint", "origin=0,0,5 radius=0.5"},
       {"revolve", "segments=3"},
       {"resample", "segments=3"}};
   std::any options = step.defaults;
@@ -109,10 +116,14 @@ TEST_CASE("every operator keeps invariants, attributes and untouched handles") {
 }
 
 TEST_CASE("every operator gives the same bytes on one thread and two") {
-  const Detail mesh = test_mesh(1, 9000);
+  const Detail tangle = test_mesh(1, 9000);
+  // Every ray would cross thousands of the tangle's polygons.
+  Detail ring = torus({.rows = 70, .columns = 140});
+  noise(ring, {});
   for (const impl::Step& step : impl::all_steps()) {
     if (!is_operator(step)) continue;
     CAPTURE(step.name);
+    const Detail& mesh = step.name.starts_with("bake-") ? ring : tangle;
     const auto bytes = [&](int threads) {
       return contents(try_step(step, mesh, "", threads).value_or(Detail()));
     };

@@ -3,14 +3,19 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <memory>
 #include <string>
 
+#include <kiln/base/image.hpp>
 #include <kiln/base/math.hpp>
 
 namespace kiln {
 
+/// With neither a path nor an image, it stands for no texture.
 struct Texture {
-  std::filesystem::path path;  ///< Empty for no texture. Readers make it absolute.
+  std::filesystem::path path;  ///< Readers make it absolute.
+  /// The pixels, for what draws or samples them. `load_textures` reads them from the path.
+  std::shared_ptr<const Image> image;
 };
 
 /// A metallic-roughness surface. A primitive uses the one that its `material` attribute names.

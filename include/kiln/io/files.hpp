@@ -45,7 +45,14 @@ struct SaveResult {
 SaveResult save(const Detail& detail, const std::filesystem::path& path,
                 const SaveOptions& options = {});
 
-/// Writes `.png`, in the same way.
+/// Reads PNG, JPEG, TGA or BMP, as 8 bits a channel. Throws `io`, `bad_file` or `limit_exceeded`.
+Image load_image(const std::filesystem::path& path, const Limits& limits = {});
+
+/// Reads the pixels of each material's colour texture that has only a path. One that cannot be read
+/// gets a warning.
+Warnings load_textures(Detail& detail);
+
+/// Writes `.png`, as safely as geometry.
 void save(const Image& image, const std::filesystem::path& path);
 
 }  // namespace kiln

@@ -61,6 +61,8 @@ class Raycaster {
                                                 float max_distance = unlimited) const;
 
  private:
+  friend class impl::Scene;
+
   std::shared_ptr<const impl::Scene> scene_;
 };
 

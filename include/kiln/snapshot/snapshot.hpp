@@ -104,4 +104,10 @@ class Snapshot {
   std::shared_ptr<const impl::Packed> packed_;
 };
 
+/// A Snapshot in a place. Instances of one Snapshot share its data.
+struct Instance {
+  Snapshot snapshot;
+  Affine3 transform = Affine3::Identity();
+};
+
 }  // namespace kiln

@@ -1,0 +1,105 @@
+#pragma once
+
+// Bakes measure something across the surface and keep it at the vertices; docs/baking.md explains.
+//
+// Each runs in parallel, gives the same bytes at any thread count, and changes nothing if it fails
+// or is cancelled. Values go on points, or on vertices if `N` can split a point or if what is kept
+// of the attribute needs it. Besides `invalid_argument`, a bake throws `type_mismatch` if `N` is
+// not a Vec3 or the attribute cannot hold the result.
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <kiln/base/filter.hpp>
+#include <kiln/base/progress.hpp>
+#include <kiln/geo/selection.hpp>
+#include <kiln/snapshot/snapshot.hpp>
+
+namespace kiln {
+
+enum class Fit : std::uint8_t {
+  surface,  ///< The vertex values that best match samples all over the visible faces.
+  points,   ///< One sample at each vertex.
+};
+
+/// What is done with the value that an attribute has.
+enum class Combine : std::uint8_t { replace, multiply };
+
+struct BakeOptions {
+  Selection group;             ///< Primitives. The others still occlude.
+  int samples = 128;           ///< Rays for each vertex, or more on a coarse mesh; 1 to 1,048,576.
+  float distance = unlimited;  ///< In model units. Each bake says what it means.
+  /// With a finite distance, a hit at t occludes by (1 - t / distance) to this power.
+  float falloff = 0;
+
+  Fit fit = Fit::surface;
+  float smoothness = 0.05F;  ///< 0 is pure least squares, and 1 a plain local average.
+  /// Above 0, polygons are split where the fit misses the samples by more than this.
+  float refine = 0;
+  /// Refining stops at this many triangles in all. Unset, it may add 20,000.
+  std::optional<int> max_triangles;
+
+  /// A name, or one channel such as "Cd.g". Empty, it is the bake's own.
+  std::string attribute;
+  Combine combine = Combine::replace;
+  /// The results that are written as 0 and 1; the rest are clamped. Unset, results are written as
+  /// they are, except that lengths, curvatures and directions are fitted into a colour.
+  std::optional<Vec2> range;
+
+  std::vector<Instance> occluders;  ///< They cast shadows, glow and reflect, and are not baked.
+  std::optional<float> ground;      ///< The height of a level, mid-grey plane that does the same.
+  std::optional<Filter> filter;     ///< Rays pass through primitives that do not meet it.
+  Progress progress;
+};
+
+struct BakeResult {
+  Domain domain = Domain::point;  ///< Where the attribute is now.
+  std::optional<Vec2> range;      ///< The results that became 0 and 1, if they were fitted so.
+  std::size_t added_triangles = 0;
+  bool is_out_of_triangles = false;  ///< Refining stopped at its budget.
+};
+
+/// The cosine-weighted share of the sky that is seen, 1 where it is open, as grey `Cd`. Both sides
+/// of every polygon occlude, within `distance`.
+BakeResult bake_ao(Detail& detail, const BakeOptions& options = {});
+
+/// The mean direction of that open sky, of unit length, as `bent_normal`.
+BakeResult bake_bent_normals(Detail& detail, const BakeOptions& options = {});
+
+/// How deep the solid is behind the surface, up to `distance`, as `thickness`. A sheet has 0.
+/// Occluders play no part.
+BakeResult bake_thickness(Detail& detail, const BakeOptions& options = {});
+
+/// Mean curvature as `curvature`: 1 / radius on a sphere, and negative in hollows. With a finite
+/// `distance` it is averaged over that radius, which spreads sharp edges into bands; else it is
+/// measured between neighbouring points. Refining needs the distance.
+BakeResult bake_curvature(Detail& detail, const BakeOptions& options = {});
+
+struct PointLight {
+  Vec3 position = Vec3::Zero();
+  Vec3 colour = Vec3::Ones();  ///< What a surface that faces it gets at a distance of 1.
+  float radius = 0;            ///< Softens its shadows.
+};
+
+/// Colours are linear and may pass 1. Black turns a light off.
+struct Lighting {
+  Vec3 sun_direction{0.55F, 0.75F, 0.35F};  ///< Toward the sun.
+  Vec3 sun_colour{0.72F, 0.64F, 0.5F};      ///< What a surface that faces it gets.
+  float sun_degrees = 3;                    ///< Its apparent width, which softens shadows; to 90.
+  Vec3 sky{0.2F, 0.25F, 0.34F};             ///< Straight up. An open surface gets just its colour.
+  std::optional<Vec3> horizon;              ///< Unset, it is the sky's colour.
+  std::optional<Vec3> nadir;                ///< Straight down. Unset, it is the horizon's.
+  std::vector<PointLight> point_lights;
+  int bounces = 2;  ///< 0 to 64.
+};
+
+/// The light that reaches the surface, as `Cd`: the colour that a white one would show. Multiply to
+/// keep the model's own colours. Faces glow on both sides with their material's `emission`, and
+/// bounces take on `Cd` times the material's colour. One channel gets the luminance. `distance`
+/// plays no part.
+BakeResult bake_light(Detail& detail, const Lighting& lighting = {},
+                      const BakeOptions& options = {});
+
+}  // namespace kiln

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include <kiln/bake/bake.hpp>
+#include <kiln/ray/raycaster.hpp>
+
+namespace kiln {
+
+struct PaintOptions {
+  Vec3 colour = Vec3::UnitX();  ///< Linear. A single channel gets its luminance.
+  /// Points blend into the faces round them; vertices and primitives do not.
+  Domain domain = Domain::point;
+  /// 0 paints the primitive that is hit, or its vertices or points. Above 0, it paints those within
+  /// that distance of the hit; a primitive counts from its nearest place.
+  float radius = 0;
+  float falloff = 0.5F;  ///< The outer part of the radius over which paint fades smoothly; 0 to 1.
+  float opacity = 1;
+  bool facing = false;           ///< Only on faces whose front is toward the ray's origin.
+  bool visible = false;          ///< Only where nothing hides the place from the ray's origin.
+  std::string attribute = "Cd";  ///< A name, or one channel such as "Cd.g".
+  Combine combine = Combine::replace;
+};
+
+struct PaintResult {
+  std::optional<Hit> hit;
+  std::size_t painted = 0;  ///< Elements of the domain asked for.
+};
+
+/// One dab of a brush where a ray hits. The Raycaster must be of this Detail's present shape, and
+/// stays good from dab to dab. The cost follows the brush once the attribute is in place: one that
+/// is on another domain moves to vertices, so that none of it is lost. Throws `stale_handle`,
+/// `type_mismatch` or `invalid_argument`.
+PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
+                  const PaintOptions& options = {});
+
+}  // namespace kiln

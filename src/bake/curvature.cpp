@@ -1,0 +1,137 @@
+// A polygon mesh curves only at its edges: each holds half its length times its bend of mean
+// curvature (Cohen-Steiner and Morvan, "Restricted Delaunay Triangulations and Normal Cycle",
+// 2003). What is left to choose is the area to spread that over.
+
+#include <algorithm>
+
+#include "bake/pipeline.hpp"
+#include "base/disjoint_sets.hpp"
+#include "base/fail.hpp"
+#include "ray/closest_point.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+Vec3d start_of(const Surface& surface, std::size_t side) {
+  return surface.scene.positions()[surface.indices[side]].cast<double>();
+}
+
+/// The side that runs the other way on the same points or, across a split seam, the same places.
+std::uint32_t opposite_side(const Surface& surface, std::span<const std::uint32_t> sides,
+                            std::uint32_t side) {
+  constexpr std::size_t most_searched = 16;
+  const auto point = [&](std::size_t at) { return surface.weld.points()[surface.indices[at]]; };
+  const auto place = [&](std::size_t at) { return surface.places[surface.indices[at]]; };
+  for (const std::uint32_t other : sides.first(std::min(sides.size(), most_searched))) {
+    const bool is_joined =
+        point(other) == point(next_side(side)) && point(next_side(other)) == point(side);
+    if (place(other) != place(side) && (is_joined || sides.size() == 2)) return other;
+  }
+  return no_slot;
+}
+
+/// For each side of each triangle, the angle by which the surface turns away there.
+std::vector<float> bends_of(const Surface& surface) {
+  const TriangleEdges edges(surface);
+  std::vector<float> bends(surface.indices.size());
+  parallel_for(bends.size(), [&](std::uint32_t side) {
+    const std::uint32_t other = opposite_side(surface, edges.sides_of(edges.edge_of(side)), side);
+    if (other == no_slot) return;
+    const Vec3d here = surface.area_vector(side / 3).normalized();
+    const Vec3d there = surface.area_vector(other / 3).normalized();
+    const Vec3d along = (start_of(surface, next_side(side)) - start_of(surface, side)).normalized();
+    const double sine = here.cross(there).dot(along);
+    // Faces that lie back to back turn neither way.
+    if (std::abs(sine) > 1e-6) bends[side] = static_cast<float>(std::atan2(sine, here.dot(there)));
+  });
+  return bends;
+}
+
+/// Over each point's own cell: the mixed Voronoi area of Meyer, Desbrun, Schröder and Barr (2003).
+Tracer between_points(const Surface& surface) {
+  const std::vector<float> bends = bends_of(surface);
+  std::vector<Vec2d> sums(surface.places.size(), Vec2d::Zero());  // Curvature and area.
+  for (std::size_t side = 0; side < bends.size(); ++side) {
+    const double area = surface.area_vector(side / 3).norm();
+    if (!std::isnormal(area)) continue;
+    const Vec3d a = start_of(surface, side);
+    const Vec3d b = start_of(surface, next_side(side));
+    const Vec3d c = start_of(surface, next_side(next_side(side)));
+    const Vec3d cosines((b - a).dot(c - a), (a - b).dot(c - b), (a - c).dot(b - c));
+    double share =
+        ((b - a).squaredNorm() * cosines[2] + (c - a).squaredNorm() * cosines[1]) / (16 * area);
+    if (cosines.minCoeff() < 0) share = cosines[0] < 0 ? area / 2 : area / 4;
+    const double curving = bends[side] * (b - a).norm() / 8;
+    sums[surface.places[surface.indices[side]]] += Vec2d(curving, share);
+    sums[surface.places[surface.indices[next_side(side)]]].x() += curving;
+  }
+  return
+      [&surface, sums = std::move(sums)](const Site& site, TraceScratch&) -> std::optional<Vec4> {
+        if (site.triangle == no_slot) return std::nullopt;
+        double value = 0;
+        for (int i = 0; i < 3; ++i) {
+          const Vec2d& sum = sums[surface.places[surface.vertices_of(site.triangle)[i]]];
+          value += site.weights[i] * sum.x() / sum.y();
+        }
+        return Vec4(static_cast<float>(value), 0, 0, 0);
+      };
+}
+
+/// The integral of 1 - d^2 along the part of a segment that is in the unit ball.
+double weight_in_ball(const Vec3d& from, const Vec3d& to) {
+  const double length = (to - from).norm();
+  const double start = from.dot(to - from) / length;
+  const double peak = 1 - (from.squaredNorm() - start * start);
+  if (!(peak > 0)) return 0;
+  const auto integral = [&, half = std::sqrt(peak)](double place) {
+    const double t = std::clamp(place, -half, half);
+    return peak * t - t * t * t / 3;
+  };
+  return integral(start + length) - integral(start);
+}
+
+/// Over a ball, with a weight that fades to its rim, and on the site's own piece of the mesh.
+Tracer within_radius(const Surface& surface, float radius) {
+  DisjointSets joined(surface.places.size());
+  for (std::size_t side = 0; side < surface.indices.size(); ++side)
+    joined.join(surface.places[surface.indices[side]],
+                surface.places[surface.indices[next_side(side)]]);
+  std::vector<std::uint32_t> pieces(surface.indices.size() / 3);
+  for (std::size_t i = 0; i < pieces.size(); ++i)
+    pieces[i] = joined.find(surface.places[surface.indices[3 * i]]);
+
+  return [&surface, radius, bends = bends_of(surface), pieces = std::move(pieces)](
+             const Site& site, TraceScratch& scratch) -> std::optional<Vec4> {
+    if (site.triangle == no_slot) return std::nullopt;
+    find_near(surface.scene, site.origin, radius, scratch.triangles);
+    const auto scaled = [&](std::size_t side) -> Vec3d {
+      return (start_of(surface, side) - site.origin.cast<double>()) / radius;
+    };
+    double sum = 0;
+    for (const std::size_t triangle : scratch.triangles) {
+      if (pieces[triangle] != pieces[site.triangle]) continue;
+      for (std::size_t side = 3 * triangle; side < 3 * triangle + 3; ++side) {
+        if (bends[side] != 0)
+          sum += bends[side] * weight_in_ball(scaled(side), scaled(next_side(side))) / 4;
+      }
+    }
+    return Vec4(static_cast<float>(sum / (pi / 2 * radius)), 0, 0, 0);
+  };
+}
+
+}  // namespace
+}  // namespace impl
+
+BakeResult bake_curvature(Detail& detail, const BakeOptions& options) {
+  using namespace impl;
+  const bool has_radius = std::isfinite(options.distance);
+  if (options.refine > 0 && !has_radius)
+    fail(ErrorCode::invalid_argument, "refining curvature needs a distance to average over");
+  const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) {
+    return has_radius ? within_radius(surface, options.distance) : between_points(surface);
+  };
+  return run_bake(detail, {"curvature", {Quantity::Kind::curvature, 1}, prepare}, options);
+}
+
+}  // namespace kiln

@@ -1,0 +1,137 @@
+#include <algorithm>
+#include <map>
+
+#include <kiln/bake/paint.hpp>
+
+#include "bake/sites.hpp"
+#include "bake/target.hpp"
+#include "base/fail.hpp"
+#include "ray/closest_point.hpp"
+#include "snapshot/packed.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// Finds how strongly a dab covers each element.
+class Brush {
+ public:
+  Brush(const Store& store, const Scene& scene, const Ray& ray, const Hit& hit,
+        const PaintOptions& options)
+      : store_(store),
+        scene_(scene),
+        options_(options),
+        eye_(ray.origin - scene.shift()),
+        centre_(hit.position - scene.shift()) {
+    std::vector<std::uint32_t> triangles;
+    if (options.radius > 0) {
+      find_near(scene, centre_, options.radius, triangles);
+    } else {
+      const auto& owners = Packed::of(scene.snapshot()).triangles.primitives;
+      auto first = static_cast<std::uint32_t>(hit.triangle);
+      while (first > 0 && owners[first - 1] == hit.primitive.slot) --first;
+      for (; first < owners.size() && owners[first] == hit.primitive.slot; ++first)
+        triangles.push_back(first);
+    }
+    for (const std::uint32_t triangle : triangles) cover(triangle);
+  }
+
+  /// By slot.
+  const std::map<std::uint32_t, float>& strengths() const { return strengths_; }
+
+ private:
+  void cover(std::size_t triangle) {
+    const auto corners = scene_.corners(triangle);
+    const Vec3 normal =
+        polygon_normal(3, [&](std::size_t i) { return corners[i]; }).normalized().cast<float>();
+    const bool is_front = normal.dot(eye_ - corners[0]) > 0;
+    if (options_.facing && !is_front) return;
+    const Vec3 middle = (corners[0] + corners[1] + corners[2]) / 3;
+    const auto touch = [&](std::uint32_t slot, const Vec3& place) {
+      const float strength = strength_at(place);
+      if (strength == 0) return;
+      // Looking from just inside the face is what tells the corners of one point apart.
+      const Vec3 from =
+          place + (middle - place) / 256 + (is_front ? 1.0F : -1.0F) * lift_over(corners) * normal;
+      const Vec3 sight = eye_ - from;
+      if (options_.visible &&
+          scene_.is_blocked({from, unit_or(sight, Vec3::UnitY()), 0, sight.norm()}))
+        return;
+      strengths_[slot] = std::max(strengths_[slot], strength);
+    };
+
+    const auto vertices = scene_.snapshot().vertices_of_triangle(triangle);
+    if (options_.domain != Domain::primitive) {
+      for (std::size_t i = 0; i < 3; ++i)
+        touch(store_.row_of(store_.check(vertices[i]), options_.domain), corners[i]);
+      return;
+    }
+    const auto offset = [&](int i) -> Vec3d { return (corners[i] - centre_).cast<double>(); };
+    const Vec3 weights = nearest_weights({offset(0), offset(1), offset(2)}).cast<float>();
+    touch(store_.vertex_primitives[store_.check(vertices[0])],
+          weights[0] * corners[0] + weights[1] * corners[1] + weights[2] * corners[2]);
+  }
+
+  float strength_at(const Vec3& place) const {
+    if (options_.radius == 0) return 1;
+    const float depth = 1 - (place - centre_).norm() / options_.radius;
+    if (!(depth >= 0)) return 0;
+    if (depth >= options_.falloff) return 1;
+    const float t = depth / options_.falloff;
+    return t * t * (3 - 2 * t);
+  }
+
+  const Store& store_;
+  const Scene& scene_;
+  const PaintOptions& options_;
+  Vec3 eye_;
+  Vec3 centre_;
+  std::map<std::uint32_t, float> strengths_;
+};
+
+/// The same strengths by vertex, in slot order.
+std::map<std::uint32_t, float> on_vertices(const Store& store,
+                                           const std::map<std::uint32_t, float>& strengths,
+                                           Domain domain) {
+  std::map<std::uint32_t, float> result;
+  for (const auto& each : strengths) {
+    const auto add = [&](std::uint32_t vertex) { result[vertex] = each.second; };
+    if (domain == Domain::point) {
+      store.adjacency().for_each(each.first, add);
+    } else {
+      store.vertices.for_each(store.corners[each.first].first, store.corners[each.first].end(),
+                              add);
+    }
+  }
+  return result;
+}
+
+}  // namespace
+}  // namespace impl
+
+PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
+                  const PaintOptions& options) {
+  using namespace impl;
+  require_finite(options.colour, "colour");
+  require_at_least(options.radius, 0, "radius");
+  require(options.falloff >= 0 && options.falloff <= 1, "falloff", "0 to 1", options.falloff);
+  require(options.opacity >= 0 && options.opacity <= 1, "opacity", "0 to 1", options.opacity);
+  require(options.domain != Domain::detail, "domain", "point, vertex or primitive", "detail");
+  Store& store = store_of(detail);
+  Target target(store, options.attribute, {Quantity::Kind::paint, 3}, options.combine);
+  PaintResult result{raycaster.first_hit(ray)};
+  if (!result.hit) return result;
+
+  std::map<std::uint32_t, float> strengths =
+      Brush(store, Scene::of(raycaster), ray, *result.hit, options).strengths();
+  result.painted = strengths.size();
+  if (strengths.empty()) return result;
+  const Domain domain = domain_for_both(store.find(target.name()), options.domain);
+  if (domain != options.domain) strengths = on_vertices(store, strengths, options.domain);
+  const Vec4 colour(options.colour.x(), options.colour.y(), options.colour.z(), 0);
+  for (const auto& [row, strength] : strengths)
+    target.write(target.open(store, domain, row, row + 1), row, colour, strength * options.opacity);
+  return result;
+}
+
+}  // namespace kiln

@@ -1,0 +1,131 @@
+#include <algorithm>
+
+#include <kiln/bake/transfer.hpp>
+
+#include "bake/pipeline.hpp"
+#include "base/texels.hpp"
+#include "ops/support.hpp"
+#include "snapshot/stream_values.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// The picture that each primitive samples.
+class Pictures {
+ public:
+  Pictures(const Store& store, const SampleTextureOptions& options) {
+    const Attribute* names = store.find_per_primitive("material", type_of<std::string>);
+    if (options.image || !names) {
+      by_name_.push_back(options.image);
+    } else {
+      is_per_primitive_ = names->info.domain == Domain::primitive;
+      const auto texts = names->strings->texts();
+      for (const std::string& name :
+           is_per_primitive_ ? texts : texts.subspan(*names->data<std::int32_t>(), 1)) {
+        const auto found = store.materials->find(name);
+        by_name_.push_back(found == store.materials->end() ? nullptr
+                                                           : found->second.colour_texture.image);
+      }
+    }
+    if (std::ranges::all_of(by_name_, std::logical_not()))
+      fail(ErrorCode::not_found,
+           "no image was given, and no material has a colour texture that is loaded");
+    for (const auto& image : by_name_) {
+      if (image) check_image(*image);
+    }
+  }
+
+  bool is_per_primitive() const { return is_per_primitive_; }
+  bool have_transparency() const {
+    return std::ranges::any_of(by_name_,
+                               [](const auto& image) { return image && has_transparency(*image); });
+  }
+  const Image* of(const Store& store, std::uint32_t primitive) const {
+    return by_name_[is_per_primitive_
+                        ? store.primitives.at("material").data<std::int32_t>()[primitive]
+                        : 0]
+        .get();
+  }
+
+ private:
+  std::vector<std::shared_ptr<const Image>> by_name_;
+  bool is_per_primitive_ = false;
+};
+
+/// The colour, or the alpha in its place.
+Vec4 texel_of(const Image& image, const Vec4& uv, Quantity quantity) {
+  const Vec4 texel = blend_pixels(image, uv.head<2>(), quantity.kind == Quantity::Kind::mask);
+  return quantity.size == 1 ? Vec4(texel.w(), 0, 0, 0) : Vec4(texel.x(), texel.y(), texel.z(), 0);
+}
+
+void sample_at_corners(Store& store, const Pictures& pictures, Quantity quantity,
+                       const BakeOptions& options) {
+  const Attribute uvs = store.at("uv");
+  const Selected primitives(store, options.group, Domain::primitive);
+  Target target(store, options.attribute, quantity, options.combine);
+  const bool is_by_point = uvs.info.domain == Domain::point && !pictures.is_per_primitive() &&
+                           primitives.size() == store.primitives.live;
+  const Domain domain =
+      domain_for_both(store.find(target.name()), is_by_point ? Domain::point : Domain::vertex);
+  const Table& table = store.table(domain);
+  std::byte* rows = target.open(store, domain, 0, table.slots);
+  table.parallel_for_each([&](std::uint32_t row) {
+    const bool is_corner = domain == Domain::vertex;
+    const std::uint32_t primitive = is_corner ? store.vertex_primitives[row] : 0;
+    const Image* image = pictures.of(store, primitive);
+    if (!image || (is_corner && !primitives.contains(primitive))) return;
+    const std::uint32_t source = is_corner ? store.row_of(row, uvs.info.domain) : row;
+    const Vec2 uv = reals_of<2>(uvs.values.row(source), uvs.info.type.storage);
+    target.write(rows, row, texel_of(*image, {uv.x(), uv.y(), 0, 0}, quantity));
+  });
+}
+
+void fit_to_texture(Detail& detail, const Pictures& pictures, Quantity quantity,
+                    BakeOptions options) {
+  const Store& store = store_of(detail);
+  std::vector<PrimitiveId> textured = select_primitives(detail, options.group);
+  std::erase_if(textured, [&](PrimitiveId each) { return !pictures.of(store, each.slot); });
+  options.group = textured;
+  const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
+    return [&, uvs = &store.at("uv")](const Site& site, TraceScratch&) -> std::optional<Vec4> {
+      if (site.triangle == no_slot) return std::nullopt;
+      const Image* image = pictures.of(store, surface.packed().triangles.primitives[site.triangle]);
+      if (!image) return std::nullopt;
+      return texel_of(*image, surface.interpolate(*uvs, site.triangle, site.weights), quantity);
+    };
+  };
+  run_bake(detail, {"Cd", quantity, prepare}, options);
+}
+
+}  // namespace
+}  // namespace impl
+
+void sample_texture(Detail& detail, const SampleTextureOptions& options) {
+  using namespace impl;
+  Store& store = store_of(detail);
+  BakeOptions bake{.fit = options.fit,
+                   .refine = options.refine,
+                   .max_triangles = options.max_triangles,
+                   .combine = options.combine};
+  check_bake_options(bake);
+  if (!holds_reals(store.at("uv").info, 2)) expect_type(store.at("uv").info, type_of<Vec2>);
+  const Pictures pictures(store, options);
+  const bool has_alpha = options.attribute == "Cd" && pictures.have_transparency();
+  all_or_nothing(store, [&] {
+    const HeldSelection selection(store, options.group);
+    const auto sample = [&](const std::string& attribute, Quantity quantity, float from, float to) {
+      bake.group = selection.now();
+      bake.attribute = attribute;
+      bake.progress = part_of(options.progress, from, to);
+      options.fit == Fit::points ? sample_at_corners(store, pictures, quantity, bake)
+                                 : fit_to_texture(detail, pictures, quantity, bake);
+      report(bake.progress, 1);
+    };
+    sample(options.attribute, {options.is_mask ? Quantity::Kind::mask : Quantity::Kind::colour, 3},
+           0, has_alpha ? 0.5F : 1);
+    if (has_alpha) sample("Alpha", {Quantity::Kind::mask, 1}, 0.5F, 1);
+  });
+}
+
+}  // namespace kiln

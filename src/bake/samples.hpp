@@ -1,0 +1,53 @@
+#pragma once
+
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "bake/surface.hpp"
+#include "bake/tracer.hpp"
+
+namespace kiln::impl {
+
+/// One of the 2^depth parts of equal area that come of halving a triangle's longest edge again and
+/// again. Its columns are its corners, as weights of the triangle's.
+Eigen::Matrix3f cell_of(const std::array<Vec3, 3>& corners, int depth, std::uint32_t index);
+
+/// A value for each cell of each triangle that is baked. Cells are of about one size all over the
+/// surface, and no triangle has fewer than the mesh can afford for all.
+class Samples {
+ public:
+  /// Plans the cells. Primitives that `earlier` sampled keep their values.
+  Samples(const Surface& surface, std::size_t least_cells, const Samples* earlier);
+
+  /// `rays` is what a site costs. Sites in a solid, or below `ground`, are dropped.
+  void trace(const Surface& surface, const Tracer& tracer, std::size_t rays,
+             std::optional<float> ground, const Progress& progress);
+
+  /// Of the i-th triangle that is baked.
+  std::span<const Vec4> of(std::size_t i) const {
+    return std::span(values_).subspan(firsts_[i], firsts_[i + 1] - firsts_[i]);
+  }
+  std::span<const Vec4> all() const { return values_; }
+  static bool is_dropped(const Vec4& value) { return std::isnan(value.x()); }
+
+  /// Calls `visit(index, cell, value)` for each of that triangle's cells that was not dropped.
+  template <class Visit>
+  void for_each(const Surface& surface, std::size_t i, const Visit& visit) const {
+    const auto own = of(i);
+    const auto corners = surface.scene.corners(surface.triangles[i]);
+    for (std::uint32_t k = 0; k < own.size(); ++k) {
+      if (!is_dropped(own[k])) visit(k, cell_of(corners, std::countr_zero(own.size()), k), own[k]);
+    }
+  }
+
+ private:
+  std::vector<std::size_t> firsts_;
+  Array<Vec4> values_;
+  std::vector<PrimitiveId> owners_;
+  std::vector<bool> is_known_;
+};
+
+}  // namespace kiln::impl

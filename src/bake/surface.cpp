@@ -1,0 +1,119 @@
+#include "bake/surface.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include <kiln/snapshot/compile.hpp>
+
+#include "geo/numbers.hpp"
+#include "ops/normals.hpp"
+
+namespace kiln::impl {
+namespace {
+
+Snapshot compile_with_normals(Detail detail) {
+  if (!detail.find_attribute("N")) store_of(detail).points.put(smooth_normals(store_of(detail)));
+  expect_type(*detail.find_attribute("N"), type_of<Vec3>);
+  return compile(detail, {.attributes = {{"N"}}});
+}
+
+void find_nodes(Surface& surface) {
+  using Key = std::array<std::uint32_t, 4>;  // The position's bits, then the render vertex.
+  const auto positions = surface.scene.positions();
+  Array<Key> keys(positions.size());
+  parallel_for(keys.size(), [&](std::uint32_t vertex) {
+    const auto bits = [&](int axis) {
+      return std::bit_cast<std::uint32_t>(positions[vertex][axis] + 0.0F);
+    };
+    keys[vertex] = {bits(0), bits(1), bits(2), vertex};
+  });
+  std::ranges::sort(keys);
+
+  // Smooth normals that were made here differ across a split seam by the bend of the surface.
+  const auto agreement = static_cast<float>(std::cos(radians(surface.has_normals ? 1 : 30)));
+  constexpr std::size_t most_compared = 32;  // Keeps the apex of a huge fan linear.
+  surface.places.resize(keys.size());
+  surface.nodes.resize(keys.size());
+  std::vector<std::pair<std::uint32_t, Vec3>> here;
+  for (std::size_t i = 0, first = 0; i < keys.size(); ++i) {
+    if (!std::equal(keys[i].begin(), keys[i].begin() + 3, keys[first].begin())) {
+      first = i;
+      here.clear();
+    }
+    const std::uint32_t vertex = keys[i][3];
+    const Vec3 normal = unit_or(surface.normals[vertex], Vec3::Zero());
+    const auto same = std::ranges::find_if(
+        here, [&](const auto& node) { return node.second.dot(normal) > agreement; });
+    surface.places[vertex] = keys[first][3];
+    surface.nodes[vertex] = same == here.end() ? vertex : same->first;
+    if (same == here.end() && here.size() < most_compared) here.emplace_back(vertex, normal);
+  }
+}
+
+}  // namespace
+
+Surface::Surface(const Detail& source, const Selected& primitives, const SceneOptions& options)
+    : detail(source),
+      has_normals(source.find_attribute("N").has_value()),
+      scene(compile_with_normals(source), options),
+      indices(scene.snapshot().indices()),
+      normals(scene.snapshot().stream<Vec3>("N")),
+      is_baked(normals.size()) {
+  const Store& store = store_of(source);
+  const Attribute* splitter = store.find("N");
+  weld.run(store, {&splitter, has_normals ? 1U : 0U});
+  find_nodes(*this);
+  for (const std::uint32_t primitive : primitives) {
+    const Corners run = store.corners[primitive];
+    for (std::uint32_t vertex = run.first; vertex < run.end(); ++vertex)
+      is_baked[weld.render_vertex(vertex, store.vertex_points[vertex])] = true;
+  }
+  const auto& owners = packed().triangles.primitives;
+  for (std::uint32_t triangle = 0; triangle < owners.size(); ++triangle) {
+    if (primitives.contains(owners[triangle]) &&
+        std::ranges::all_of(scene.corners(triangle), is_traceable) &&
+        !area_vector(triangle).isZero(0))
+      triangles.push_back(triangle);
+  }
+}
+
+Vec3d Surface::area_vector(std::size_t triangle) const {
+  return polygon_normal(
+             3, [&](std::size_t i) { return scene.positions()[indices[3 * triangle + i]]; }) /
+         2;
+}
+
+Vec4 Surface::interpolate(const Attribute& attribute, std::size_t triangle,
+                          const Vec3& weights) const {
+  return blend_corners(store_of(detail), attribute, packed().triangle_vertices[triangle], weights);
+}
+
+Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,
+                   const Vec3& weights) {
+  Vec4 value = Vec4::Zero();
+  for (int corner = 0; corner < 3; ++corner) {
+    const std::uint32_t row = store.row_of(vertices[corner], attribute.info.domain);
+    for (int i = 0; i < std::min(attribute.info.type.size, 4); ++i)
+      value[i] += weights[corner] * static_cast<float>(read_number(attribute, row, i));
+  }
+  return value;
+}
+
+TriangleEdges::TriangleEdges(const Surface& surface)
+    : edges_(surface.indices.size()), sides_(surface.indices.size()) {
+  Array<std::pair<std::uint64_t, std::uint32_t>> keys(edges_.size());
+  parallel_for(keys.size(), [&](std::uint32_t side) {
+    const auto [low, high] = std::minmax(surface.places[surface.indices[side]],
+                                         surface.places[surface.indices[next_side(side)]]);
+    keys[side] = {std::uint64_t{low} << 32 | high, side};
+  });
+  std::ranges::sort(keys);
+  for (std::uint32_t i = 0; i < keys.size(); ++i) {
+    if (i == 0 || keys[i].first != keys[i - 1].first) starts_.push_back(i);
+    sides_[i] = keys[i].second;
+    edges_[keys[i].second] = static_cast<std::uint32_t>(starts_.size() - 1);
+  }
+  starts_.push_back(static_cast<std::uint32_t>(keys.size()));
+}
+
+}  // namespace kiln::impl

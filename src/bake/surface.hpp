@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "geo/selected.hpp"
+#include "ray/scene.hpp"
+#include "snapshot/packed.hpp"
+#include "snapshot/weld.hpp"
+
+namespace kiln::impl {
+
+/// A Detail made ready to bake: its triangles in a Scene, and the nodes that will hold values.
+///
+/// A node is a render vertex that stands for all those with its position and normal. So values are
+/// continuous across a UV seam, even one where the points are split, and free across a hard edge.
+struct Surface {
+  /// Throws `type_mismatch` if `N` is not a Vec3.
+  Surface(const Detail& source, const Selected& primitives, const SceneOptions& options);
+
+  const Packed& packed() const { return Packed::of(scene.snapshot()); }
+  Triangle vertices_of(std::size_t triangle) const {
+    return {indices[3 * triangle], indices[3 * triangle + 1], indices[3 * triangle + 2]};
+  }
+  /// The triangle's normal times its area.
+  Vec3d area_vector(std::size_t triangle) const;
+  /// An attribute of the Detail at a place on a triangle; components that it lacks are 0.
+  Vec4 interpolate(const Attribute& attribute, std::size_t triangle, const Vec3& weights) const;
+
+  const Detail& detail;
+  bool has_normals;  ///< Without `N`, `normals` are smooth ones.
+  Scene scene;
+  std::span<const std::uint32_t> indices;
+  Array<std::uint32_t> triangles;  ///< Those to bake, which all have an area.
+
+  // By render vertex:
+  std::span<const Vec3> normals;
+  Array<std::uint32_t> places;  ///< The first render vertex at its position.
+  Array<std::uint32_t> nodes;
+  std::vector<bool> is_baked;
+
+  Weld weld;  ///< From the Detail's corners to render vertices.
+};
+
+/// An attribute of up to four numbers, blended from three corners.
+Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,
+                   const Vec3& weights);
+
+/// The edges of a Surface's triangles, as pairs of places. Side `3 * t + i` of triangle t starts at
+/// its corner i.
+class TriangleEdges {
+ public:
+  explicit TriangleEdges(const Surface& surface);
+
+  std::size_t size() const { return starts_.size() - 1; }
+  std::uint32_t edge_of(std::size_t side) const { return edges_[side]; }
+  std::span<const std::uint32_t> sides_of(std::uint32_t edge) const {
+    return std::span(sides_).subspan(starts_[edge], starts_[edge + 1] - starts_[edge]);
+  }
+
+ private:
+  Array<std::uint32_t> edges_;
+  Array<std::uint32_t> sides_;
+  Array<std::uint32_t> starts_;
+};
+
+constexpr std::size_t next_side(std::size_t side) {
+  return side % 3 == 2 ? side - 2 : side + 1;
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,257 @@
+#include "geo/transfer.hpp"
+
+#include <algorithm>
+#include <sstream>
+
+#include <kiln/bake/transfer.hpp>
+#include <kiln/snapshot/compile.hpp>
+
+#include "bake/pipeline.hpp"
+#include "base/text.hpp"
+#include "geo/numbers.hpp"
+#include "ops/normals.hpp"
+#include "ops/support.hpp"
+#include "ray/closest_point.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// A place on the source; `triangle` is `no_slot` for none.
+struct Found {
+  std::uint32_t triangle = no_slot;
+  Vec3 weights = Vec3::Zero();
+};
+
+std::vector<const Attribute*> attributes_named(const Store& source, const std::string& names) {
+  std::vector<const Attribute*> chosen;
+  const auto choose = [&](const Attribute& attribute) {
+    if (std::ranges::count(chosen, &attribute) == 0) chosen.push_back(&attribute);
+  };
+  std::istringstream words(names);
+  for (std::string word; words >> word;) {
+    if (word.find_first_of("*?") == std::string::npos) {
+      if (!source.find(word))
+        fail(ErrorCode::not_found, "the source has no attribute '{}'", excerpt(word));
+      choose(source.at(word));
+      continue;
+    }
+    for (const Table* table :
+         {&source.points, &source.vertices, &source.primitives, &source.detail}) {
+      for (const Attribute& attribute : table->attributes) {
+        if (attribute.info.name != "P" && matches_wildcards(attribute.info.name, word))
+          choose(source.at(attribute.info.name));
+      }
+    }
+  }
+  // Positions go last, since the others are found by them.
+  std::ranges::stable_partition(chosen,
+                                [](const Attribute* each) { return each->info.name != "P"; });
+  return chosen;
+}
+
+class Transfer {
+ public:
+  Transfer(const Detail& source, const TransferOptions& options)
+      : from_(store_of(source)),
+        options_(options),
+        scene_(compile(source, {.attributes = std::vector<std::string>()}),
+               {.progress = part_of(options.progress, 0, 0)}) {
+    if (scene_.snapshot().triangle_count() == 0)
+      fail(ErrorCode::invalid_argument, "the source has no polygons");
+  }
+
+  /// Returns how many elements found nothing.
+  std::size_t copy(Store& to, const Attribute& attribute, const Progress& progress) {
+    const Attribute* existing = to.find(attribute.info.name);
+    if (existing) expect_type(existing->info, attribute.info.type);
+    const Domain asked = asking_domain(to, attribute.info.domain);
+    if (asked == Domain::detail) return to.replace_everywhere(attribute), 0;
+
+    const std::vector<Found>& places = places_of(to, asked, progress);
+    const auto hits = static_cast<std::size_t>(
+        std::ranges::count_if(places, [](const Found& each) { return each.triangle != no_slot; }));
+    const Domain domain = hits == to.table(asked).live ? asked : domain_for_both(existing, asked);
+    Attribute& target = place_attribute(to, attribute, domain);
+    target.info.role = attribute.info.role;
+    const Table& table = to.table(domain);
+    std::byte* rows = table.edit(target, 0, table.slots);
+    const auto write = [&](std::uint32_t row) {
+      const Found& place = places[domain == asked ? row : to.row_of(row, asked)];
+      if (place.triangle == no_slot) return;
+      Triangle sources = vertices_of(place);
+      for (std::uint32_t& each : sources) each = from_.row_of(each, attribute.info.domain);
+      std::byte* out = rows + row * target.values.stride();
+      blend(attribute, sources, place.weights.data(), out);
+      if (attribute.info.type.storage != Storage::string) return;
+      for (std::int32_t& number :
+           std::span(reinterpret_cast<std::int32_t*>(out), attribute.info.type.size))
+        number = target.intern(attribute.strings->texts()[number]);
+    };
+    attribute.info.type.storage == Storage::string ? table.for_each(write)
+                                                   : table.parallel_for_each(write);
+    if (attribute.info.name == "material")
+      to.materials.edit().insert(from_.materials->begin(), from_.materials->end());
+    return selected_counts_[static_cast<std::size_t>(asked)] - hits;
+  }
+
+  void fit(Detail& detail, const Attribute& attribute, const BakeOptions& options) const {
+    const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
+      return [&](const Site& site, TraceScratch& scratch) -> std::optional<Vec4> {
+        const Vec3 position = site.origin + surface.scene.shift();
+        const Found place = find(position, position, site.normal, scratch.crossings);
+        if (place.triangle == no_slot) return std::nullopt;
+        return blend_corners(from_, attribute, vertices_of(place), place.weights);
+      };
+    };
+    const auto kind =
+        attribute.info.role == Role::normal ? Quantity::Kind::direction : Quantity::Kind::plain;
+    run_bake(detail, {attribute.info.name, {kind, attribute.info.type.size}, prepare}, options);
+  }
+
+ private:
+  /// A cloud has only points to put values on.
+  static Domain asking_domain(const Store& to, Domain domain) {
+    return to.primitives.live == 0 && domain != Domain::detail ? Domain::point : domain;
+  }
+
+  const Triangle& vertices_of(const Found& place) const {
+    return Packed::of(scene_.snapshot()).triangle_vertices[place.triangle];
+  }
+
+  /// Picks the triangle by `inside`, and the place on it by `position`.
+  Found find(const Vec3& position, const Vec3& inside, const Vec3& normal,
+             std::vector<Crossing>& crossings) const {
+    const Vec3 origin = inside - scene_.shift();
+    if (!is_traceable(origin)) return {};
+    std::uint32_t triangle = no_slot;
+    Vec3 aim = position - scene_.shift();
+    if (options_.search == Search::closest) {
+      if (const auto closest = find_closest(scene_, origin, options_.distance))
+        triangle = closest->triangle;
+    } else if (const Vec3 along = unit_or(normal, Vec3::Zero()); !along.isZero(0)) {
+      float nearest = unlimited;
+      for (const float sign : {1.0F, -1.0F}) {
+        scene_.all_crossings({origin, sign * along, 0, options_.distance}, crossings);
+        for (const Crossing& hit : crossings) {
+          if (hit.is_exit != (sign > 0) ||
+              std::pair(hit.distance, hit.triangle) > std::pair(nearest, triangle))
+            continue;
+          nearest = hit.distance;
+          triangle = hit.triangle;
+          aim = position - scene_.shift() + sign * nearest * along;
+        }
+      }
+    }
+    if (triangle == no_slot) return {};
+    const auto corners = scene_.corners(triangle);
+    const auto offset = [&](int i) -> Vec3d {
+      return corners[i].cast<double>() - aim.cast<double>();
+    };
+    return {triangle, nearest_weights({offset(0), offset(1), offset(2)}).cast<float>()};
+  }
+
+  const std::vector<Found>& places_of(const Store& to, Domain domain, const Progress& progress) {
+    std::vector<Found>& places = places_[static_cast<std::size_t>(domain)];
+    if (!places.empty()) return places;
+    const Selected selected(to, options_.group, domain);
+    selected_counts_[static_cast<std::size_t>(domain)] = selected.size();
+    places.resize(to.table(domain).slots);
+    std::optional<Attribute> normals;
+    if (options_.search == Search::normal) {
+      const bool is_given = domain == Domain::primitive || to.find("N");
+      normals = is_given ? seen_from(to, domain, "N") : smooth_normals(to);
+      expect_type(normals->info, type_of<Vec3>);
+    }
+    Meter meter(progress, selected.size());
+    parallel_chunks(selected.size(), 512, [&](std::uint32_t begin, std::uint32_t end) {
+      std::vector<Crossing> crossings;
+      for (const std::uint32_t slot : std::span(selected.slots()).subspan(begin, end - begin)) {
+        const auto [position, inside] = probe_of(to, domain, slot);
+        const Vec3 normal =
+            !normals
+                ? Vec3::Zero()
+                : normals->data<Vec3>()[normals->info.domain == domain ? slot
+                                                                       : to.vertex_points[slot]];
+        places[slot] = find(position, inside, normal, crossings);
+      }
+      meter.advance(end - begin);
+    });
+    return places;
+  }
+
+  /// An element's position, and for a corner one a little way into its face, which says what side
+  /// of a seam it is on.
+  static std::pair<Vec3, Vec3> probe_of(const Store& store, Domain domain, std::uint32_t slot) {
+    if (domain == Domain::point) return {store.positions()[slot], store.positions()[slot]};
+    if (domain == Domain::primitive) {
+      Vec3d sum = Vec3d::Zero();
+      for (const std::uint32_t point : store.points_of(slot))
+        sum += store.positions()[point].cast<double>();
+      const Vec3 centre = (sum / store.corners[slot].count()).cast<float>();
+      return {centre, centre};
+    }
+    const Corners run = store.corners_around(slot);
+    const Vec3& position = store.vertex_position(slot);
+    Vec3 inward = Vec3::Zero();
+    for (const std::uint32_t other : {run.previous(slot), run.next(slot)}) {
+      if (other != no_slot) inward += store.vertex_position(other) - position;
+    }
+    return {position, position + inward / 1024};
+  }
+
+  const Store& from_;
+  const TransferOptions& options_;
+  Scene scene_;
+  std::array<std::vector<Found>, 3> places_;
+  std::array<std::size_t, 3> selected_counts_{};
+};
+
+bool can_be_fitted(const AttributeInfo& info) {
+  const bool varies = info.domain == Domain::point || info.domain == Domain::vertex;
+  const bool is_smooth =
+      info.role != Role::texcoord && info.role != Role::quaternion && info.role != Role::edge;
+  return varies && is_smooth && is_real(info.type.storage) && info.type.size <= 4 &&
+         info.name != "P" && info.name != "N";
+}
+
+}  // namespace
+}  // namespace impl
+
+TransferResult transfer_attributes(Detail& detail, const Detail& source,
+                                   const TransferOptions& options) {
+  using namespace impl;
+  BakeOptions fitting{.distance = options.distance,
+                      .fit = options.fit,
+                      .refine = options.refine,
+                      .max_triangles = options.max_triangles};
+  check_bake_options(fitting);
+  const Detail held = source;  // It may be `detail` itself.
+  const std::vector<const Attribute*> attributes =
+      attributes_named(store_of(held), options.attributes);
+  Transfer transfer(held, options);
+  const auto stage = [&](std::size_t i) {
+    const auto count =
+        static_cast<float>(attributes.size() * (options.fit == Fit::surface ? 2 : 1));
+    return part_of(options.progress, static_cast<float>(i) / count,
+                   static_cast<float>(i + 1) / count);
+  };
+  return all_or_nothing(store_of(detail), [&] {
+    // Refining replaces primitives, so the selection is kept as a group meanwhile.
+    const HeldSelection selection(store_of(detail),
+                                  options.fit == Fit::surface ? options.group : Selection());
+    TransferResult result;
+    for (std::size_t i = 0; i < attributes.size(); ++i)
+      result.missed =
+          std::max(result.missed, transfer.copy(store_of(detail), *attributes[i], stage(i)));
+    for (std::size_t i = 0; i < attributes.size() && options.fit == Fit::surface; ++i) {
+      fitting.group = selection.now();
+      fitting.progress = stage(attributes.size() + i);
+      if (can_be_fitted(attributes[i]->info)) transfer.fit(detail, *attributes[i], fitting);
+    }
+    report(options.progress, 1);
+    return result;
+  });
+}
+
+}  // namespace kiln

@@ -1,0 +1,71 @@
+#include "base/texels.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include <kiln/base/colour.hpp>
+
+#include "base/fail.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// In pixels from the top left.
+Vec2 place_in(const Image& image, const Vec2& uv) {
+  const auto wrap = [](float t) {
+    if (t >= 0 && t <= 1) return t;
+    return std::isfinite(t) ? t - std::floor(t) : 0;
+  };
+  return {wrap(uv.x()) * static_cast<float>(image.width),
+          (1 - wrap(uv.y())) * static_cast<float>(image.height)};
+}
+
+const Image::Pixel& nearest_pixel(const Image& image, int x, int y) {
+  return image.at(std::clamp(x, 0, image.width - 1), std::clamp(y, 0, image.height - 1));
+}
+
+}  // namespace
+
+void check_image(const Image& image) {
+  if (image.width < 1 || image.height < 1 ||
+      image.pixels.size() != static_cast<std::size_t>(image.width) * image.height) {
+    fail(ErrorCode::invalid_argument, "an image of {} by {} cannot have {} pixels", image.width,
+         image.height, image.pixels.size());
+  }
+}
+
+bool has_transparency(const Image& image) {
+  return std::ranges::any_of(image.pixels, [](const Image::Pixel& each) { return each[3] < 255; });
+}
+
+const Image::Pixel& pixel_at(const Image& image, const Vec2& uv) {
+  const Vec2 place = place_in(image, uv);
+  return nearest_pixel(image, static_cast<int>(place.x()), static_cast<int>(place.y()));
+}
+
+Vec4 decode_pixel(const Image::Pixel& pixel, bool is_mask) {
+  static const std::array<float, 256> linear = [] {
+    std::array<float, 256> table{};
+    for (std::size_t i = 0; i < table.size(); ++i)
+      table[i] = srgb_to_linear(static_cast<float>(i) / 255);
+    return table;
+  }();
+  const auto scaled = [&](int i) { return static_cast<float>(pixel[i]) / 255; };
+  if (is_mask) return {scaled(0), scaled(1), scaled(2), scaled(3)};
+  return {linear[pixel[0]], linear[pixel[1]], linear[pixel[2]], scaled(3)};
+}
+
+Vec4 blend_pixels(const Image& image, const Vec2& uv, bool is_mask) {
+  const Vec2 place = place_in(image, uv) - Vec2::Constant(0.5F);
+  const Vec2 corner = place.array().floor();
+  const Vec2 part = place - corner;
+  const auto row = [&](int y) -> Vec4 {
+    const auto x = static_cast<int>(corner.x());
+    const Vec4 left = decode_pixel(nearest_pixel(image, x, y), is_mask);
+    return left + part.x() * (decode_pixel(nearest_pixel(image, x + 1, y), is_mask) - left);
+  };
+  const Vec4 upper = row(static_cast<int>(corner.y()));
+  return upper + part.y() * (row(static_cast<int>(corner.y()) + 1) - upper);
+}
+
+}  // namespace kiln::impl

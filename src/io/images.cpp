@@ -1,0 +1,90 @@
+#include <climits>
+#include <cstring>
+#include <exception>
+#include <new>
+#include <utility>
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include "base/fail.hpp"
+#include "base/texels.hpp"
+#include "io/file.hpp"
+#include "io/formats.hpp"
+
+namespace kiln {
+namespace impl {
+
+void write_png(const Image& image, const std::filesystem::path& path) {
+  check_image(image);
+  // stb counts bytes in an int, and needs some headroom for data that does not compress.
+  if (image.pixels.size() > INT_MAX / 6) {
+    fail(ErrorCode::limit_exceeded, "{} pixels are too many for one PNG", image.pixels.size());
+  }
+
+  struct Sink {
+    OutputFile file;
+    std::exception_ptr failure;
+  } sink{OutputFile(path), nullptr};
+  const auto write = [](void* context, void* bytes, int size) {
+    Sink& to = *static_cast<Sink*>(context);
+    try {
+      to.file.write({static_cast<const std::byte*>(bytes), static_cast<std::size_t>(size)});
+    } catch (...) {
+      to.failure = std::current_exception();  // It must not pass through C.
+    }
+  };
+  if (!stbi_write_png_to_func(write, &sink, image.width, image.height, 4, image.pixels.data(), 0)) {
+    throw std::bad_alloc();
+  }
+  if (sink.failure) std::rethrow_exception(sink.failure);
+  sink.file.commit();
+}
+
+}  // namespace impl
+
+Image load_image(const std::filesystem::path& path, const Limits& limits) {
+  using namespace impl;
+  const Array<char> bytes = read_file(path);
+  const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
+  const auto size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
+  const auto refuse = [&] {
+    fail(ErrorCode::bad_file, "{}: it is not a whole PNG, JPEG, TGA or BMP image", path.string());
+  };
+  Image image;
+  if (!stbi_info_from_memory(data, size, &image.width, &image.height, nullptr)) refuse();
+  if (const int side = std::max(image.width, image.height);
+      std::cmp_greater(side, limits.image_side)) {
+    fail(ErrorCode::limit_exceeded, "{}: a side of {} pixels is past the limit of {}",
+         path.string(), side, limits.image_side);
+  }
+  int channels = 0;
+  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
+      stbi_load_from_memory(data, size, &image.width, &image.height, &channels, 4),
+      stbi_image_free);
+  if (!pixels || image.width < 1 || image.height < 1) refuse();
+  image.pixels.resize(static_cast<std::size_t>(image.width) * image.height);
+  std::memcpy(image.pixels.data(), pixels.get(), image.pixels.size() * sizeof(Image::Pixel));
+  return image;
+}
+
+Warnings load_textures(Detail& detail) {
+  Warnings warnings;
+  std::map<std::filesystem::path, std::shared_ptr<const Image>> images;
+  for (auto [name, material] : MaterialTable(detail.materials())) {
+    Texture& texture = material.colour_texture;
+    if (texture.image || texture.path.empty()) continue;
+    const auto [known, is_new] = images.try_emplace(texture.path);
+    try {
+      if (is_new)
+        known->second = std::make_shared<Image>(load_image(texture.path, detail.limits()));
+    } catch (const Error& error) {
+      warnings.emplace_back(error.what());
+    }
+    texture.image = known->second;
+    detail.set_material(name, material);
+  }
+  return warnings;
+}
+
+}  // namespace kiln

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include <kiln/base/filter.hpp>
+
+#include "geo/store.hpp"
+
+namespace kiln::impl {
+
+/// The attributes that say how a primitive is treated, as against how it looks.
+enum class Setting : std::uint8_t {
+  category,
+  mask,
+  collision_group,
+  layer,
+  sort_order,
+  sort_group,
+  queue,
+  ztest,
+  zwrite,
+  blend,
+  alpha_cutoff,
+};
+
+inline constexpr std::array<std::string_view, 11> setting_names{
+    "category", "mask",  "collision_group", "layer", "sort_order",  "sort_group",
+    "queue",    "ztest", "zwrite",          "blend", "alpha_cutoff"};
+
+/// A copy of a Detail's settings, from its primitives or else its detail. Any kind of number will
+/// do for a number. It keeps its buffers.
+class Settings {
+ public:
+  Settings() = default;
+  explicit Settings(const Store& store) { update(store); }
+
+  void update(const Store& store);
+
+  bool has(Setting setting) const { return find(setting).has_value(); }
+  bool is_text(Setting setting) const;
+
+  /// These throw `type_mismatch`.
+  double number(Setting setting, std::uint32_t primitive, double fallback) const {
+    return has(setting) ? number(setting, primitive) : fallback;
+  }
+  /// Empty if the setting is missing.
+  std::string_view text(Setting setting, std::uint32_t primitive) const;
+  Filter filter(std::uint32_t primitive) const;
+
+ private:
+  const std::optional<Attribute>& find(Setting setting) const {
+    return copies_[static_cast<std::size_t>(setting)];
+  }
+  double number(Setting setting, std::uint32_t primitive) const;
+
+  std::array<std::optional<Attribute>, setting_names.size()> copies_;
+  std::array<Version, setting_names.size()> versions_;
+};
+
+}  // namespace kiln::impl
