@@ -3,15 +3,12 @@
 #include <algorithm>
 #include <numbers>
 
-#include "base/geometry.hpp"
-
 namespace kiln::impl {
 namespace {
 
-bool starts_inside(const Scene& scene, const LocalRay& ray, std::vector<Crossing>& crossings) {
-  scene.all_crossings(ray, crossings);
+bool leaves_more_than_it_enters(const Vec3& origin, std::vector<Crossing>& crossings) {
   // Where two solids touch, the ray leaves the one before it enters the other.
-  const float slack = 0x1p-18F * ray.origin.cwiseAbs().maxCoeff();
+  const float slack = 0x1p-18F * origin.cwiseAbs().maxCoeff();
   std::ranges::sort(crossings, {}, [&](const Crossing& each) {
     return each.is_exit ? each.distance * 0.9999F - slack : each.distance;
   });
@@ -20,28 +17,64 @@ bool starts_inside(const Scene& scene, const LocalRay& ray, std::vector<Crossing
       crossings, [&](const Crossing& each) { return (depth += each.is_exit ? 1 : -1) > 0; });
 }
 
-bool is_in_solid(const Scene& scene, const Site& site, std::vector<Crossing>& crossings) {
+}  // namespace
+
+Burial::Burial(const Surface& surface, float ground)
+    : scene_(surface.scene), ground_(ground - scene_.shift().y()) {
+  for (std::size_t part = 0; part < scene_.part_count(); ++part) {
+    const Snapshot& snapshot = scene_.snapshot(part);
+    const auto [entry, is_new] = pieces_.try_emplace(&Packed::of(snapshot));
+    if (is_new)
+      entry->second = pieces_of(snapshot, part == 0 ? surface.places : places_of(snapshot));
+  }
+}
+
+bool Burial::is_in_solid(const Site& site, std::vector<Crossing>& crossings) const {
   constexpr std::array rises{0.97F,  0.002F, 0.5F,   0.002F, 0.8F,   0.002F, 0.25F,
                              0.002F, 0.65F,  0.002F, 0.12F,  0.002F, 0.4F,   0.002F};
   const Vec3 side = site.face.unitOrthogonal();
+  std::size_t sure = 0;
   for (std::size_t i = 0; i < rises.size(); ++i) {
     const auto angle = static_cast<float>(2 * pi * std::numbers::phi * static_cast<double>(i + 1));
     const Vec3 level = std::cos(angle) * side + std::sin(angle) * site.face.cross(side);
-    const Vec3 direction = rises[i] * site.face + std::sqrt(1 - rises[i] * rises[i]) * level;
-    if (!starts_inside(scene, {site.origin, direction}, crossings)) return false;
+    scene_.all_crossings(
+        {site.origin, rises[i] * site.face + std::sqrt(1 - rises[i] * rises[i]) * level},
+        crossings);
+    // A floor that runs through a solid is entered and never left, which hides the solid from the
+    // plain count. But a room in a shell looks like that in every direction, and is not buried.
+    if (leaves_more_than_it_enters(site.origin, crossings)) {
+      ++sure;
+    } else if (!leaves_a_piece(crossings)) {
+      return false;
+    }
   }
-  return true;
+  return sure >= 3;
 }
 
-bool is_under_ground(const Scene& scene, const Site& site, std::vector<Crossing>& crossings) {
-  const auto corners = scene.corners(site.triangle);
+bool Burial::leaves_a_piece(std::vector<Crossing>& crossings) const {
+  const auto piece = [&](const Crossing& each) {
+    return std::pair(each.part, pieces_.at(&Packed::of(scene_.snapshot(each.part)))[each.triangle]);
+  };
+  std::ranges::sort(crossings, {}, piece);
+  int depth = 0;
+  for (std::size_t i = 0; i < crossings.size(); ++i) {
+    depth += crossings[i].is_exit ? 1 : -1;
+    const bool is_last =
+        i + 1 == crossings.size() || piece(crossings[i + 1]) != piece(crossings[i]);
+    if (is_last && std::exchange(depth, 0) > 0) return true;
+  }
+  return false;
+}
+
+bool Burial::is_under_ground(const Site& site, std::vector<Crossing>& crossings) const {
+  const auto corners = scene_.corners(site.triangle);
   const auto [low, high] = std::minmax({corners[0].y(), corners[1].y(), corners[2].y()});
-  const float reach = std::max(2 * (high - low), scene.snapshot().bounds().sizes().y() / 8);
-  if (!scene.is_blocked({site.origin, Vec3::UnitY(), 0, reach})) return false;
+  const float reach = std::max(2 * (high - low), scene_.snapshot().bounds().sizes().y() / 8);
+  if (!scene_.is_blocked({site.origin, Vec3::UnitY(), 0, reach})) return false;
 
   // A closed solid on the way is entered and left, so only open sheets count.
   const auto sheets_left = [&](const Vec3& direction) {
-    scene.all_crossings({site.origin, direction}, crossings);
+    scene_.all_crossings({site.origin, direction}, crossings);
     return 2 * std::ranges::count_if(crossings, &Crossing::is_exit) - std::ssize(crossings);
   };
   constexpr int ring = 7;
@@ -50,14 +83,7 @@ bool is_under_ground(const Scene& scene, const Site& site, std::vector<Crossing>
     if (sheets_left(Vec3d(std::cos(angle), 0.4, std::sin(angle)).normalized().cast<float>()) <= 0)
       return false;
   }
-  return sheets_left(-Vec3::UnitY()) == 0;
-}
-
-}  // namespace
-
-bool is_buried(const Scene& scene, const Site& site, TraceScratch& scratch) {
-  return is_in_solid(scene, site, scratch.crossings) ||
-         is_under_ground(scene, site, scratch.crossings);
+  return sheets_left(-Vec3::UnitY()) >= 0;
 }
 
 }  // namespace kiln::impl

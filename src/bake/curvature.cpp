@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "bake/pipeline.hpp"
-#include "base/disjoint_sets.hpp"
 #include "base/fail.hpp"
 #include "ray/closest_point.hpp"
 
@@ -93,15 +92,8 @@ double weight_in_ball(const Vec3d& from, const Vec3d& to) {
 
 /// Over a ball, with a weight that fades to its rim, and on the site's own piece of the mesh.
 Tracer within_radius(const Surface& surface, float radius) {
-  DisjointSets joined(surface.places.size());
-  for (std::size_t side = 0; side < surface.indices.size(); ++side)
-    joined.join(surface.places[surface.indices[side]],
-                surface.places[surface.indices[next_side(side)]]);
-  std::vector<std::uint32_t> pieces(surface.indices.size() / 3);
-  for (std::size_t i = 0; i < pieces.size(); ++i)
-    pieces[i] = joined.find(surface.places[surface.indices[3 * i]]);
-
-  return [&surface, radius, bends = bends_of(surface), pieces = std::move(pieces)](
+  return [&surface, radius, bends = bends_of(surface),
+          pieces = pieces_of(surface.scene.snapshot(), surface.places)](
              const Site& site, TraceScratch& scratch) -> std::optional<Vec4> {
     if (site.triangle == no_slot) return std::nullopt;
     find_near(surface.scene, site.origin, radius, scratch.triangles);

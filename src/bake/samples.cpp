@@ -78,7 +78,7 @@ Samples::Samples(const Surface& surface, std::size_t least_cells, const Samples*
 void Samples::trace(const Surface& surface, const Tracer& tracer, std::size_t rays,
                     std::optional<float> ground, const Progress& progress) {
   const Scene& scene = surface.scene;
-  const float floor = ground.value_or(-unlimited) - scene.shift().y();
+  const Burial burial(surface, ground.value_or(-unlimited));
   Meter meter(progress, values_.size());
   parallel_chunks(values_.size(), sites_a_task(rays), [&](std::uint32_t begin, std::uint32_t end) {
     TraceScratch scratch;
@@ -92,8 +92,8 @@ void Samples::trace(const Surface& surface, const Tracer& tracer, std::size_t ra
       const Vec3 weights =
           cell_of(scene.corners(triangle), std::countr_zero(cells), index).rowwise().mean();
       const Site site = face_site(surface, triangle, weights, cells, triangle * 0x9E3779B1 + index);
-      const bool is_hidden = site.origin.y() < floor || is_buried(scene, site, scratch);
-      const std::optional<Vec4> value = is_hidden ? std::nullopt : tracer(site, scratch);
+      const std::optional<Vec4> value =
+          burial.hides(site, scratch) ? std::nullopt : tracer(site, scratch);
       values_[sample] = value && value->allFinite() ? *value : Vec4::Constant(std::nanf(""));
     }
     meter.advance(end - begin);

@@ -5,6 +5,7 @@
 
 #include <kiln/snapshot/compile.hpp>
 
+#include "base/disjoint_sets.hpp"
 #include "geo/numbers.hpp"
 #include "ops/normals.hpp"
 
@@ -18,8 +19,31 @@ Snapshot compile_with_normals(Detail detail) {
 }
 
 void find_nodes(Surface& surface) {
+  // Smooth normals that were made here differ across a split seam by the bend of the surface.
+  const auto agreement = static_cast<float>(std::cos(radians(surface.has_normals ? 1 : 30)));
+  constexpr int most_compared = 32;  // Keeps the apex of a huge fan linear.
+  const auto normal = [&](std::uint32_t vertex) {
+    return unit_or(surface.normals[vertex], Vec3::Zero());
+  };
+  surface.nodes.resize(surface.places.size());
+  std::vector<std::uint32_t> next_here(surface.places.size(),
+                                       no_slot);  // Lists each place's nodes.
+  for (std::uint32_t vertex = 0; vertex < surface.places.size(); ++vertex) {
+    std::uint32_t node = surface.places[vertex];
+    for (int compared = 1; node != vertex && normal(node).dot(normal(vertex)) <= agreement;
+         ++compared) {
+      if (next_here[node] == no_slot) next_here[node] = vertex;
+      node = compared < most_compared ? next_here[node] : vertex;
+    }
+    surface.nodes[vertex] = node;
+  }
+}
+
+}  // namespace
+
+Array<std::uint32_t> places_of(const Snapshot& snapshot) {
   using Key = std::array<std::uint32_t, 4>;  // The position's bits, then the render vertex.
-  const auto positions = surface.scene.positions();
+  const auto positions = snapshot.positions();
   Array<Key> keys(positions.size());
   parallel_for(keys.size(), [&](std::uint32_t vertex) {
     const auto bits = [&](int axis) {
@@ -28,29 +52,24 @@ void find_nodes(Surface& surface) {
     keys[vertex] = {bits(0), bits(1), bits(2), vertex};
   });
   std::ranges::sort(keys);
-
-  // Smooth normals that were made here differ across a split seam by the bend of the surface.
-  const auto agreement = static_cast<float>(std::cos(radians(surface.has_normals ? 1 : 30)));
-  constexpr std::size_t most_compared = 32;  // Keeps the apex of a huge fan linear.
-  surface.places.resize(keys.size());
-  surface.nodes.resize(keys.size());
-  std::vector<std::pair<std::uint32_t, Vec3>> here;
+  Array<std::uint32_t> places(keys.size());
   for (std::size_t i = 0, first = 0; i < keys.size(); ++i) {
-    if (!std::equal(keys[i].begin(), keys[i].begin() + 3, keys[first].begin())) {
-      first = i;
-      here.clear();
-    }
-    const std::uint32_t vertex = keys[i][3];
-    const Vec3 normal = unit_or(surface.normals[vertex], Vec3::Zero());
-    const auto same = std::ranges::find_if(
-        here, [&](const auto& node) { return node.second.dot(normal) > agreement; });
-    surface.places[vertex] = keys[first][3];
-    surface.nodes[vertex] = same == here.end() ? vertex : same->first;
-    if (same == here.end() && here.size() < most_compared) here.emplace_back(vertex, normal);
+    if (!std::equal(keys[i].begin(), keys[i].begin() + 3, keys[first].begin())) first = i;
+    places[keys[i][3]] = keys[first][3];
   }
+  return places;
 }
 
-}  // namespace
+std::vector<std::uint32_t> pieces_of(const Snapshot& snapshot,
+                                     std::span<const std::uint32_t> places) {
+  const auto indices = snapshot.indices();
+  DisjointSets joined(places.size());
+  for (std::size_t side = 0; side < indices.size(); ++side)
+    joined.join(places[indices[side]], places[indices[next_side(side)]]);
+  std::vector<std::uint32_t> pieces(snapshot.triangle_count());
+  for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i] = joined.find(places[indices[3 * i]]);
+  return pieces;
+}
 
 Surface::Surface(const Detail& source, const Selected& primitives, const SceneOptions& options)
     : detail(source),
@@ -58,6 +77,7 @@ Surface::Surface(const Detail& source, const Selected& primitives, const SceneOp
       scene(compile_with_normals(source), options),
       indices(scene.snapshot().indices()),
       normals(scene.snapshot().stream<Vec3>("N")),
+      places(places_of(scene.snapshot())),
       is_baked(normals.size()) {
   const Store& store = store_of(source);
   const Attribute* splitter = store.find("N");

@@ -37,12 +37,18 @@ struct Surface {
 
   // By render vertex:
   std::span<const Vec3> normals;
-  Array<std::uint32_t> places;  ///< The first render vertex at its position.
+  Array<std::uint32_t> places;
   Array<std::uint32_t> nodes;
   std::vector<bool> is_baked;
 
   Weld weld;  ///< From the Detail's corners to render vertices.
 };
+
+/// For each render vertex, the first at its position.
+Array<std::uint32_t> places_of(const Snapshot& snapshot);
+/// For each triangle, a number that it shares with all that it is joined to through places.
+std::vector<std::uint32_t> pieces_of(const Snapshot& snapshot,
+                                     std::span<const std::uint32_t> places);
 
 /// An attribute of up to four numbers, blended from three corners.
 Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,

@@ -96,6 +96,22 @@ TEST_CASE("the part of a wall that is sunk through open ground does not darken t
     CHECK(mesh.get<Vec3>(vertex, "Cd").x() == Approx(std::sqrt(0.5)).margin(0.02));
 }
 
+TEST_CASE("a face is buried in a solid that a floor runs through, and a room in a shell is not") {
+  Detail wall = polygon({{{-2, 0, 0}, {2, 0, 0}, {2, 1, 0}, {-2, 1, 0}}});
+  const Lighting sun{
+      .sun_direction = {0, 1, 1}, .sun_colour = Vec3::Ones(), .sky = Vec3::Zero(), .bounces = 0};
+  Detail scenery = grid({.size = {9, 9}});
+  merge(scenery, box_at({2, 0.5F, 0}, {2, 3, 2}));
+  bake_light(wall, sun, {.samples = 4, .occluders = {{compile(scenery)}}});
+  CHECK(wall.read_matrix<float>(Domain::point, "Cd").minCoeff() > 0.68F);
+
+  Detail room = box();
+  reverse(room);
+  Lighting lamp{.point_lights = {{Vec3::Zero(), Vec3::Ones()}}, .bounces = 0};
+  bake_light(room, lamp, {.samples = 4, .occluders = {{compile(box({.size = {2, 2, 2}}))}}});
+  CHECK(room.read_matrix<float>(Domain::vertex, "Cd").mean() > 1.8F);  // Its corners get only 0.77.
+}
+
 TEST_CASE("ground under a single-sided sheet is dark, not buried") {
   Detail mesh = grid({.size = {8, 8}, .rows = 8, .columns = 8});
   Detail leaf = grid({.size = {5, 5}});
