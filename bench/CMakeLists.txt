@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp compile_bench.cpp edit_bench.cpp
+add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp card_bench.cpp compile_bench.cpp edit_bench.cpp
                           model_bench.cpp obj_bench.cpp ray_bench.cpp)
 kiln_configure(kiln_bench)
 target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)

@@ -52,7 +52,8 @@ bool print_row(const Row& row, const Best& best) {
     return found == best.end() ? std::nullopt : std::optional(found->second);
   };
   const auto milliseconds = [](const std::optional<Trial>& trial) {
-    return trial ? fmt::format("{:.1f} ms", 1000 * trial->cost()) : "";
+    return trial ? fmt::format("{:.{}f} ms", 1000 * trial->cost(), trial->cost() < 1e-3 ? 2 : 1)
+                 : "";
   };
   const std::optional<Trial> kiln = find("/kiln");
   const std::optional<Trial> peer = find("/peer");
@@ -64,7 +65,8 @@ bool print_row(const Row& row, const Best& best) {
     ratio = fmt::format("results differ: {} and {}", kiln->result(), peer->result());
   } else if (peer) {
     const double times = peer->cost() / kiln->cost();
-    ratio = fmt::format("{:.1f}×{}", times, times < row.target ? " (short)" : "");
+    ratio =
+        fmt::format("{:.{}f}×{}", times, times < 1 ? 2 : 1, times < row.target ? " (short)" : "");
   }
   fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", row.work, milliseconds(kiln),
              milliseconds(find("/kiln_one_thread")), row.peer, milliseconds(peer), ratio,

@@ -19,6 +19,8 @@ const std::vector<Row>& rows() {
       {"subdivide", "Subdivide 250k quads once", "Blender", 10},
       {"fuse", "Fuse 1M points to 250k", "Blender", 5},
       {"cusp", "Normals with a 30° cusp", "Blender", 5},
+      {"cards", "Exact order of 10,000 cards", "std::sort of depths", 0.1},
+      {"cards_turned", "The same, turned and in perspective", "std::sort of depths", 0.1},
       {"one_face", "Extrude one face, 1,000 times", "Kiln on a cube", 0},
   };
   return table;

@@ -23,7 +23,7 @@ file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
 list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
 kiln_add_tests(kiln_tests ${sources})
 kiln_precompile(kiln_tests <random> <fmt/core.h> support/catch.hpp)
-add_dependencies(kiln_tests kiln_tool example_cube example_painted_sphere)
+add_dependencies(kiln_tests kiln_tool example_cube example_painted_sphere example_sprite_room)
 
 # A program of its own, because it replaces operator new.
 kiln_add_tests(kiln_allocation_tests allocation_test.cpp)

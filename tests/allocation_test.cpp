@@ -149,6 +149,17 @@ TEST_CASE("copying a Detail costs the same at any size") {
   CHECK(Detail(large).positions().data() == large.positions().data());
 }
 
+TEST_CASE("a warm card sorter allocates nothing, even when it splits") {
+  Detail scene = dressed_torus(30);
+  add_card(scene, {0, -1, 0.1F}, {.size = {2, 2}});
+  const Snapshot snapshot = compile(scene);
+  const SortCardsOptions options{.camera = {.eye = Vec3(1, 2, 3)}, .split = GENERATE(true, false)};
+  CardSorter sorter;
+  const DrawList first = sorter.sort(snapshot, options);
+  CHECK(first.split.size() + first.conflicts.size() > 0);
+  CHECK(count_allocations([&] { sorter.sort(snapshot, options); }) == 0);
+}
+
 TEST_CASE("running out of memory in an edit leaves the Detail as it was") {
   using Edit = void (*)(Detail&);
   const Edit edit = GENERATE(

@@ -6,6 +6,9 @@
 #include <kiln/base/colour.hpp>
 #include <kiln/base/error.hpp>
 #include <kiln/base/filter.hpp>
+#include <kiln/cards/cards.hpp>
+#include <kiln/cards/render_state.hpp>
+#include <kiln/cards/sorter.hpp>
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
 #include <kiln/geo/selection.hpp>

@@ -4,32 +4,8 @@
 #include <numbers>
 
 namespace kiln::impl {
-namespace {
 
-bool leaves_more_than_it_enters(const Vec3& origin, std::vector<Crossing>& crossings) {
-  // Where two solids touch, the ray leaves the one before it enters the other.
-  const float slack = 0x1p-18F * origin.cwiseAbs().maxCoeff();
-  std::ranges::sort(crossings, {}, [&](const Crossing& each) {
-    return each.is_exit ? each.distance * 0.9999F - slack : each.distance;
-  });
-  int depth = 0;
-  return std::ranges::any_of(
-      crossings, [&](const Crossing& each) { return (depth += each.is_exit ? 1 : -1) > 0; });
-}
-
-}  // namespace
-
-Burial::Burial(const Surface& surface, float ground)
-    : scene_(surface.scene), ground_(ground - scene_.shift().y()) {
-  for (std::size_t part = 0; part < scene_.part_count(); ++part) {
-    const Snapshot& snapshot = scene_.snapshot(part);
-    const auto [entry, is_new] = pieces_.try_emplace(&Packed::of(snapshot));
-    if (is_new)
-      entry->second = pieces_of(snapshot, part == 0 ? surface.places : places_of(snapshot));
-  }
-}
-
-bool Burial::is_in_solid(const Site& site, std::vector<Crossing>& crossings) const {
+bool Burial::is_in_solid(const Site& site, int shells, std::vector<Crossing>& crossings) const {
   constexpr std::array rises{0.97F,  0.002F, 0.5F,   0.002F, 0.8F,   0.002F, 0.25F,
                              0.002F, 0.65F,  0.002F, 0.12F,  0.002F, 0.4F,   0.002F};
   const Vec3 side = site.face.unitOrthogonal();
@@ -42,28 +18,33 @@ bool Burial::is_in_solid(const Site& site, std::vector<Crossing>& crossings) con
         crossings);
     // A floor that runs through a solid is entered and never left, which hides the solid from the
     // plain count. But a room in a shell looks like that in every direction, and is not buried.
-    if (leaves_more_than_it_enters(site.origin, crossings)) {
+    sort_crossings(site.origin, crossings);
+    int depth = 0;
+    if (std::ranges::any_of(crossings, [&](const Crossing& each) {
+          return (depth += each.is_exit ? 1 : -1) > shells;
+        })) {
       ++sure;
-    } else if (!leaves_a_piece(crossings)) {
+    } else if (pieces_left(crossings) <= shells) {
       return false;
     }
   }
   return sure >= 3;
 }
 
-bool Burial::leaves_a_piece(std::vector<Crossing>& crossings) const {
+int Burial::pieces_left(std::vector<Crossing>& crossings) const {
   const auto piece = [&](const Crossing& each) {
-    return std::pair(each.part, pieces_.at(&Packed::of(scene_.snapshot(each.part)))[each.triangle]);
+    return std::pair(each.part, pieces_.of(each.triangle, each.part));
   };
   std::ranges::sort(crossings, {}, piece);
+  int left = 0;
   int depth = 0;
   for (std::size_t i = 0; i < crossings.size(); ++i) {
     depth += crossings[i].is_exit ? 1 : -1;
     const bool is_last =
         i + 1 == crossings.size() || piece(crossings[i + 1]) != piece(crossings[i]);
-    if (is_last && std::exchange(depth, 0) > 0) return true;
+    if (is_last && std::exchange(depth, 0) > 0) ++left;
   }
-  return false;
+  return left;
 }
 
 bool Burial::is_under_ground(const Site& site, std::vector<Crossing>& crossings) const {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "bake/pieces.hpp"
 #include "bake/pipeline.hpp"
 #include "base/fail.hpp"
 #include "ray/closest_point.hpp"
@@ -92,8 +93,7 @@ double weight_in_ball(const Vec3d& from, const Vec3d& to) {
 
 /// Over a ball, with a weight that fades to its rim, and on the site's own piece of the mesh.
 Tracer within_radius(const Surface& surface, float radius) {
-  return [&surface, radius, bends = bends_of(surface),
-          pieces = pieces_of(surface.scene.snapshot(), surface.places)](
+  return [&surface, radius, bends = bends_of(surface), pieces = std::make_shared<Pieces>(surface)](
              const Site& site, TraceScratch& scratch) -> std::optional<Vec4> {
     if (site.triangle == no_slot) return std::nullopt;
     find_near(surface.scene, site.origin, radius, scratch.triangles);
@@ -102,7 +102,7 @@ Tracer within_radius(const Surface& surface, float radius) {
     };
     double sum = 0;
     for (const std::size_t triangle : scratch.triangles) {
-      if (pieces[triangle] != pieces[site.triangle]) continue;
+      if (pieces->of(triangle) != pieces->of(site.triangle)) continue;
       for (std::size_t side = 3 * triangle; side < 3 * triangle + 3; ++side) {
         if (bends[side] != 0)
           sum += bends[side] * weight_in_ball(scaled(side), scaled(next_side(side))) / 4;

@@ -40,7 +40,7 @@ class Brush {
   const std::map<std::uint32_t, float>& strengths() const { return strengths_; }
 
  private:
-  void cover(std::size_t triangle) {
+  void cover(std::uint32_t triangle) {
     const auto corners = scene_.corners(triangle);
     const Vec3 normal =
         polygon_normal(3, [&](std::size_t i) { return corners[i]; }).normalized().cast<float>();
@@ -66,8 +66,7 @@ class Brush {
         touch(store_.row_of(store_.check(vertices[i]), options_.domain), corners[i]);
       return;
     }
-    const auto offset = [&](int i) -> Vec3d { return (corners[i] - centre_).cast<double>(); };
-    const Vec3 weights = nearest_weights({offset(0), offset(1), offset(2)}).cast<float>();
+    const Vec3 weights = nearest_on(scene_, triangle, centre_).weights.cast<float>();
     touch(store_.vertex_primitives[store_.check(vertices[0])],
           weights[0] * corners[0] + weights[1] * corners[1] + weights[2] * corners[2]);
   }

@@ -102,13 +102,13 @@ class Baker {
       const auto rays =
           static_cast<std::size_t>(std::max(options_.samples / 2, std::min(options_.samples, 16)));
       samples = Samples(surface, options_.refine > 0 ? 8 : 1, samples ? &*samples : nullptr);
-      samples->trace(surface, bake_.prepare(surface, rays), rays,
+      const Pieces pieces(surface);
+      samples->trace(surface, pieces, bake_.prepare(surface, rays), rays,
                      bake_.gathers_light ? options_.ground : std::nullopt, progress);
       values = fit_surface(surface, *samples, bake_.quantity.size, options_.smoothness);
-      if (options_.refine > 0 && round < most_rounds &&
-          refine(surface, fit_errors(surface, *samples, values, bake_.gathers_light)))
+      if (options_.refine > 0 && round < most_rounds && refine(surface, pieces, *samples, values))
         continue;
-      // Polylines, and pieces that are buried whole, have only their points to go by.
+      // Polylines, and pieces that are deeply buried, have only their points to go by.
       trace_points(surface, bake_, options_, values, part_of(options_.progress, done, 1));
       return finish(surface, values);
     }
@@ -116,8 +116,12 @@ class Baker {
 
  private:
   /// Returns whether anything was split.
-  bool refine(const Surface& surface, std::span<const float> errors) {
+  bool refine(const Surface& surface, const Pieces& pieces, const Samples& samples,
+              std::span<const Vec4> values) {
     if (result_.is_out_of_triangles) return false;
+    std::vector<float> errors = fit_errors(surface, samples, values, bake_.gathers_light);
+    if (bake_.gathers_light)
+      flag_small_neighbours(surface, pieces, samples, 2 * options_.refine, errors);
     const std::size_t count = surface.scene.snapshot().triangle_count();
     const std::size_t most = options_.max_triangles
                                  ? static_cast<std::size_t>(*options_.max_triangles)

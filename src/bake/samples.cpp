@@ -57,11 +57,13 @@ Samples::Samples(const Surface& surface, std::size_t least_cells, const Samples*
   std::vector<std::span<const Vec4>> kept(earlier ? count : 0);
   firsts_.assign(1, 0);
   is_known_.resize(count);
+  is_in_the_open_.resize(count);
   for (std::size_t i = 0; i < count; ++i) {
     std::size_t cells = std::max(
         least_cells,
         std::bit_floor(static_cast<std::size_t>(std::numbers::sqrt2 * areas[i] / cell_area)));
     if (std::uint32_t& next = next_of_slot[owners_[i].slot]; next != no_slot) {
+      is_in_the_open_[i] = earlier->is_in_the_open_[next];
       kept[i] = earlier->of(next++);
       cells = kept[i].size();
       is_known_[i] = true;
@@ -75,29 +77,40 @@ Samples::Samples(const Surface& surface, std::size_t least_cells, const Samples*
     std::ranges::copy(kept[i], values_.data() + firsts_[i]);
 }
 
-void Samples::trace(const Surface& surface, const Tracer& tracer, std::size_t rays,
-                    std::optional<float> ground, const Progress& progress) {
+void Samples::trace(const Surface& surface, const Pieces& pieces, const Tracer& tracer,
+                    std::size_t rays, std::optional<float> ground, const Progress& progress) {
   const Scene& scene = surface.scene;
-  const Burial burial(surface, ground.value_or(-unlimited));
-  Meter meter(progress, values_.size());
-  parallel_chunks(values_.size(), sites_a_task(rays), [&](std::uint32_t begin, std::uint32_t end) {
-    TraceScratch scratch;
-    std::size_t i = std::ranges::upper_bound(firsts_, begin) - firsts_.begin() - 1;
-    for (std::uint32_t sample = begin; sample < end; ++sample) {
-      if (sample == firsts_[i + 1]) ++i;
-      if (is_known_[i]) continue;
-      const std::uint32_t triangle = surface.triangles[i];
-      const std::size_t cells = of(i).size();
-      const auto index = static_cast<std::uint32_t>(sample - firsts_[i]);
-      const Vec3 weights =
-          cell_of(scene.corners(triangle), std::countr_zero(cells), index).rowwise().mean();
-      const Site site = face_site(surface, triangle, weights, cells, triangle * 0x9E3779B1 + index);
-      const std::optional<Vec4> value =
-          burial.hides(site, scratch) ? std::nullopt : tracer(site, scratch);
-      values_[sample] = value && value->allFinite() ? *value : Vec4::Constant(std::nanf(""));
-    }
-    meter.advance(end - begin);
-  });
+  const Burial burial(scene, pieces, ground.value_or(-unlimited));
+  std::vector<bool> is_done(pieces.bounds().size());
+  const auto trace_all = [&](int shells, const Progress& part) {
+    Meter meter(part, values_.size());
+    parallel_chunks(
+        values_.size(), sites_a_task(rays), [&](std::uint32_t begin, std::uint32_t end) {
+          TraceScratch scratch;
+          std::size_t i = std::ranges::upper_bound(firsts_, begin) - firsts_.begin() - 1;
+          for (std::uint32_t sample = begin; sample < end; ++sample) {
+            if (sample == firsts_[i + 1]) ++i;
+            const std::uint32_t triangle = surface.triangles[i];
+            if (is_known_[i] || is_done[pieces.of(triangle)]) continue;
+            const std::size_t cells = of(i).size();
+            const auto index = static_cast<std::uint32_t>(sample - firsts_[i]);
+            const Vec3 weights =
+                cell_of(scene.corners(triangle), std::countr_zero(cells), index).rowwise().mean();
+            const Site site =
+                face_site(surface, triangle, weights, cells, triangle * 0x9E3779B1 + index);
+            const std::optional<Vec4> value =
+                burial.hides(site, shells, scratch) ? std::nullopt : tracer(site, scratch);
+            values_[sample] = value && value->allFinite() ? *value : Vec4::Constant(std::nanf(""));
+          }
+          meter.advance(end - begin);
+        });
+  };
+  trace_all(0, part_of(progress, 0, 0.9F));
+  for (std::size_t i = 0; i < owners_.size(); ++i) {
+    if (!is_known_[i]) is_in_the_open_[i] = !std::ranges::all_of(of(i), is_dropped);
+    if (is_in_the_open_[i]) is_done[pieces.of(surface.triangles[i])] = true;
+  }
+  trace_all(1, part_of(progress, 0.9F, 1));
 }
 
 }  // namespace kiln::impl

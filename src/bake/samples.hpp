@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "bake/surface.hpp"
+#include "bake/pieces.hpp"
 #include "bake/tracer.hpp"
 
 namespace kiln::impl {
@@ -22,8 +22,9 @@ class Samples {
   /// Plans the cells. Primitives that `earlier` sampled keep their values.
   Samples(const Surface& surface, std::size_t least_cells, const Samples* earlier);
 
-  /// `rays` is what a site costs. Sites in a solid, or below `ground`, are dropped.
-  void trace(const Surface& surface, const Tracer& tracer, std::size_t rays,
+  /// `rays` is what a site costs. Sites in a solid, or below `ground`, are dropped, except that a
+  /// piece which is all in a solid is taken to be seen from within that.
+  void trace(const Surface& surface, const Pieces& pieces, const Tracer& tracer, std::size_t rays,
              std::optional<float> ground, const Progress& progress);
 
   /// Of the i-th triangle that is baked.
@@ -48,6 +49,7 @@ class Samples {
   Array<Vec4> values_;
   std::vector<PrimitiveId> owners_;
   std::vector<bool> is_known_;
+  std::vector<bool> is_in_the_open_;
 };
 
 }  // namespace kiln::impl

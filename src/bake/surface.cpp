@@ -5,7 +5,6 @@
 
 #include <kiln/snapshot/compile.hpp>
 
-#include "base/disjoint_sets.hpp"
 #include "geo/numbers.hpp"
 #include "ops/normals.hpp"
 
@@ -58,17 +57,6 @@ Array<std::uint32_t> places_of(const Snapshot& snapshot) {
     places[keys[i][3]] = keys[first][3];
   }
   return places;
-}
-
-std::vector<std::uint32_t> pieces_of(const Snapshot& snapshot,
-                                     std::span<const std::uint32_t> places) {
-  const auto indices = snapshot.indices();
-  DisjointSets joined(places.size());
-  for (std::size_t side = 0; side < indices.size(); ++side)
-    joined.join(places[indices[side]], places[indices[next_side(side)]]);
-  std::vector<std::uint32_t> pieces(snapshot.triangle_count());
-  for (std::size_t i = 0; i < pieces.size(); ++i) pieces[i] = joined.find(places[indices[3 * i]]);
-  return pieces;
 }
 
 Surface::Surface(const Detail& source, const Selected& primitives, const SceneOptions& options)

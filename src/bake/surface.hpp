@@ -46,9 +46,6 @@ struct Surface {
 
 /// For each render vertex, the first at its position.
 Array<std::uint32_t> places_of(const Snapshot& snapshot);
-/// For each triangle, a number that it shares with all that it is joined to through places.
-std::vector<std::uint32_t> pieces_of(const Snapshot& snapshot,
-                                     std::span<const std::uint32_t> places);
 
 /// An attribute of up to four numbers, blended from three corners.
 Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,

@@ -14,13 +14,20 @@ namespace {
 using Kind = Quantity::Kind;
 
 ComponentName parse_target(const Store& store, std::string_view name) {
-  return store.find(name) ? ComponentName{name, -1} : split_component(name);
+  if (store.find(name)) return {name, -1};
+  const ComponentName parts = split_component(name);
+  if (parts.component < 0 && name.find('.') < name.size())
+    fail(ErrorCode::invalid_argument, "'{}' names no channel; those are r, g, b, a or x, y, z, w",
+         excerpt(name));
+  return parts;
 }
 
 Attribute model_for(const Store& store, ComponentName name, Quantity quantity, Combine combine) {
   if (const Attribute* existing = store.find(name.attribute)) return existing->without_rows();
   const int usual = usual_size(name.attribute);
-  int size = name.attribute == "Alpha" ? 1 : std::max(usual, quantity.size);
+  int size = name.attribute == "Alpha" || (quantity.kind == Kind::paint && usual == 1)
+                 ? 1
+                 : std::max(usual, quantity.size);
   if (name.component >= 0) size = std::max(usual > 1 ? usual : 3, name.component + 1);
   const bool is_normal =
       quantity.kind == Kind::direction && usual == 1 && size == 3 && name.component < 0;
@@ -93,7 +100,7 @@ std::byte* Target::open(Store& store, Domain domain, std::uint32_t begin, std::u
   const bool is_rgb =
       is_colour() && first_ < 3 && (attribute.info.type.size == 3 || attribute.info.type.size == 4);
   if (is_rgb && combine_ == Combine::replace && quantity_.kind != Kind::plain &&
-      quantity_.kind != Kind::paint)
+      (quantity_.kind != Kind::paint || count_ == 1))
     attribute.info.role = quantity_.kind == Kind::colour && count_ == 3 ? Role::colour : Role::none;
   return rows;
 }
@@ -102,7 +109,8 @@ void Target::write(std::byte* rows, std::uint32_t row, const Vec4& value, float 
   for (int i = first_; i < first_ + count_; ++i) {
     double number = value[quantity_.size == 1 ? 0 : std::min(i, 3)];
     if (count_ < quantity_.size && quantity_.kind != Kind::direction)
-      number = luminance(value.head<3>());
+      number =
+          quantity_.kind == Kind::paint ? value.head<3>().maxCoeff() : luminance(value.head<3>());
     if (combine_ == Combine::multiply || opacity < 1) {
       const double old = read_number(*opened_, row, i);
       number = std::lerp(old, combine_ == Combine::multiply ? old * number : number, opacity);

@@ -16,7 +16,7 @@ struct Quantity {
   enum class Kind : std::uint8_t {
     colour,  ///< Or a grey.
     mask,    ///< Numbers from 0 to 1 that are not a colour.
-    paint,   ///< A colour for a few rows, which leaves the attribute what it is.
+    paint,   ///< A colour for a few rows, which does not turn a mask into a colour.
     length,
     curvature,
     direction,

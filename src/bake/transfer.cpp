@@ -44,6 +44,8 @@ std::vector<const Attribute*> attributes_named(const Store& source, const std::s
       }
     }
   }
+  if (chosen.empty())
+    fail(ErrorCode::not_found, "no attribute of the source matches '{}'", excerpt(names));
   // Positions go last, since the others are found by them.
   std::ranges::stable_partition(chosen,
                                 [](const Attribute* each) { return each->info.name != "P"; });
@@ -144,11 +146,7 @@ class Transfer {
       }
     }
     if (triangle == no_slot) return {};
-    const auto corners = scene_.corners(triangle);
-    const auto offset = [&](int i) -> Vec3d {
-      return corners[i].cast<double>() - aim.cast<double>();
-    };
-    return {triangle, nearest_weights({offset(0), offset(1), offset(2)}).cast<float>()};
+    return {triangle, nearest_on(scene_, triangle, aim).weights.cast<float>()};
   }
 
   const std::vector<Found>& places_of(const Store& to, Domain domain, const Progress& progress) {

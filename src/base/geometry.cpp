@@ -35,4 +35,26 @@ void mend_wrapped_uvs(std::span<Vec2> uvs, const std::vector<bool>& is_on_axis) 
   }
 }
 
+Vec3d nearest_weights(const std::array<Vec3d, 3>& corners) {
+  const auto& [a, b, c] = corners;
+  const Vec3d normal = (b - a).cross(c - a);
+  const Vec3d areas(normal.dot(b.cross(c - b)), normal.dot(c.cross(a - c)),
+                    normal.dot(a.cross(b - a)));
+  if (areas.minCoeff() >= 0 && areas.sum() > 0) return areas / areas.sum();
+
+  Vec3d best = Vec3d::UnitX();
+  double least = std::numeric_limits<double>::infinity();
+  for (int from = 0; from < 3; ++from) {
+    const int to = (from + 1) % 3;
+    const Vec3d edge = corners[to] - corners[from];
+    const double length = edge.squaredNorm();
+    const double t = length > 0 ? std::clamp(-corners[from].dot(edge) / length, 0.0, 1.0) : 0;
+    const double distance = (corners[from] + t * edge).squaredNorm();
+    if (distance >= least) continue;
+    least = distance;
+    best = (1 - t) * Vec3d::Unit(from) + t * Vec3d::Unit(to);
+  }
+  return best;
+}
+
 }  // namespace kiln::impl

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <numbers>
 #include <span>
@@ -47,6 +48,17 @@ inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
   const double length = vector.cast<double>().norm();
   if (length == 0 || !std::isfinite(length)) return fallback;
   return (vector.cast<double>() / length).cast<float>();
+}
+
+/// The weights of the point of a triangle that is nearest the origin. The triangle may be flat.
+Vec3d nearest_weights(const std::array<Vec3d, 3>& corners);
+
+/// How far from its plane the rounding of a polygon's float coordinates can leave it, with room to
+/// spare. Only the axes that the unit normal leans along count, so a level floor is exact far out.
+inline double plane_tolerance(const Vec3d& normal, const Box3& bounds) {
+  const Vec3 magnitudes = bounds.min().cwiseAbs().cwiseMax(bounds.max().cwiseAbs());
+  return 0x1p-21 *
+         (normal.cwiseAbs().dot(magnitudes.cast<double>()) + 2 * bounds.sizes().maxCoeff());
 }
 
 /// Of a linear colour, by the weights of ITU-R BT.709. A grey's is its own value.

@@ -11,6 +11,9 @@ namespace kiln::impl {
 /// Throws `invalid_argument` for a camera that gives no view.
 void check_camera(const Camera& camera);
 
+/// The shape of frame that is assumed where there is no picture: that of a default render.
+inline constexpr double usual_aspect = 4.0 / 3;
+
 /// A Camera with everything decided. In view space x is right, y is up and z is depth.
 struct View {
   /// Fills in what the camera leaves unset, so that `positions` fill a frame of this aspect (width

@@ -39,19 +39,23 @@ Role usual_role(std::string_view name) {
   return is_uv ? Role::texcoord : Role::none;
 }
 
-/// The value that leaves things as they are: white, opaque, unscaled, unrotated.
-bool starts_at_one(const AttributeInfo& info, int component) {
-  if (info.role == Role::quaternion) return component == 3;
-  if (info.role == Role::matrix) return component % (info.type.size == 9 ? 4 : 5) == 0;
-  constexpr std::array<std::string_view, 5> names{"Cd", "Alpha", "pscale", "scale", "Pw"};
-  return std::ranges::count(names, info.name) > 0;
+/// The value that leaves things as they are: white, opaque, unscaled, unrotated, drawn as usual.
+int usual_value(const AttributeInfo& info, int component) {
+  if (info.role == Role::quaternion) return component == 3 ? 1 : 0;
+  if (info.role == Role::matrix) return component % (info.type.size == 9 ? 4 : 5) == 0 ? 1 : 0;
+  if (info.name == "queue") return 2000;
+  if (info.name == "mask")
+    return is_real(info.type.storage) ? 0 : -1;  // A weight, or a filter's bits.
+  constexpr std::array<std::string_view, 7> names{"Cd", "Alpha",  "pscale",  "scale",
+                                                  "Pw", "zwrite", "category"};
+  return std::ranges::count(names, info.name) > 0 ? 1 : 0;
 }
 
-template <class Real>
+template <class Number>
 void set_usual_default(const AttributeInfo& info, Row& row) {
   for (int i = 0; i < info.type.size; ++i) {
-    const Real value = starts_at_one(info, i) ? 1 : 0;
-    std::memcpy(&row[i * sizeof(Real)], &value, sizeof(Real));
+    const auto value = static_cast<Number>(usual_value(info, i));
+    std::memcpy(&row[i * sizeof(Number)], &value, sizeof(Number));
   }
 }
 
@@ -87,6 +91,8 @@ Attribute::Attribute(Domain domain, std::string_view name, ValueType type, std::
   }
   if (type.storage == Storage::float32) set_usual_default<float>(info, default_row);
   if (type.storage == Storage::float64) set_usual_default<double>(info, default_row);
+  if (type.storage == Storage::int32) set_usual_default<std::int32_t>(info, default_row);
+  if (type.storage == Storage::int64) set_usual_default<std::int64_t>(info, default_row);
 }
 
 Attribute Attribute::without_rows() const {

@@ -21,11 +21,13 @@ void gather_rows(const Attribute& from, std::span<const std::uint32_t> rows, std
 
 /// Returns false if the blend has no meaning: the weights or the directions cancel.
 template <class Real>
-bool blend_reals(const Attribute& from, std::span<const std::uint32_t> sources,
-                 const float* weights, std::byte* out) {
-  const auto size = static_cast<std::size_t>(from.info.type.size);
-  const Role role = from.info.role;
-  const auto value = [&](std::uint32_t slot) { return from.data<Real>() + slot * size; };
+bool blend_reals(const AttributeInfo& info, const std::byte* rows,
+                 std::span<const std::uint32_t> sources, const float* weights, std::byte* out) {
+  const auto size = static_cast<std::size_t>(info.type.size);
+  const Role role = info.role;
+  const auto value = [&](std::uint32_t slot) {
+    return reinterpret_cast<const Real*>(rows) + slot * size;
+  };
 
   std::array<double, 16> sum;
   std::fill_n(sum.begin(), size, 0.0);
@@ -65,16 +67,23 @@ std::uint32_t heaviest(std::span<const std::uint32_t> sources, const float* weig
   return sources[weights ? std::max_element(weights, weights + sources.size()) - weights : 0];
 }
 
+void blend(const AttributeInfo& info, const std::byte* rows, std::span<const std::uint32_t> sources,
+           const float* weights, std::byte* out) {
+  const Storage storage = info.type.storage;
+  if (sources.size() > 1) {
+    if (storage == Storage::float32 && blend_reals<float>(info, rows, sources, weights, out))
+      return;
+    if (storage == Storage::float64 && blend_reals<double>(info, rows, sources, weights, out))
+      return;
+  }
+  const std::size_t stride = component_bytes(storage) * info.type.size;
+  std::memmove(out, rows + heaviest(sources, weights) * stride, stride);
+}
+
 void blend(const Attribute& from, std::span<const std::uint32_t> sources, const float* weights,
            std::byte* out) {
-  if (sources.size() > 1) {
-    const Storage storage = from.info.type.storage;
-    if (storage == Storage::float32 && blend_reals<float>(from, sources, weights, out)) return;
-    if (storage == Storage::float64 && blend_reals<double>(from, sources, weights, out)) return;
-  }
-  const std::uint32_t source = heaviest(sources, weights);
-  std::memmove(out, source == no_slot ? from.default_row.data() : from.values.row(source),
-               from.values.stride());
+  if (!sources.empty()) return blend(from.info, from.values.row(0), sources, weights, out);
+  std::memcpy(out, from.default_row.data(), from.values.stride());
 }
 
 void gather(const Attribute& from, std::span<const std::uint32_t> rows, std::byte* out) {

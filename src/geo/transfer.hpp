@@ -52,6 +52,10 @@ std::uint32_t heaviest(std::span<const std::uint32_t> sources, const float* weig
 void blend(const Attribute& from, std::span<const std::uint32_t> sources, const float* weights,
            std::byte* out);
 
+/// The same for bare rows, of which there is at least one source.
+void blend(const AttributeInfo& info, const std::byte* rows, std::span<const std::uint32_t> sources,
+           const float* weights, std::byte* out);
+
 /// Copies rows by index, on the calling thread. `no_slot` gives the default.
 void gather(const Attribute& from, std::span<const std::uint32_t> rows, std::byte* out);
 

@@ -101,6 +101,9 @@ void add_attribute_steps(std::vector<Step>& steps) {
       .option("emission", "R,G,B", &AssignMaterialOptions::emission, Range::from(0), "Linear")
       .option("roughness", "R", &AssignMaterialOptions::roughness, {0, 1}, "0 is a mirror")
       .option("metallic", "M", &AssignMaterialOptions::metallic, {0, 1}, "1 is a metal")
+      .option("alpha", "A", &AssignMaterialOptions::alpha, {0, 1}, "1 is opaque")
+      .option("texture", "FILE", &AssignMaterialOptions::colour_texture, "The colour texture")
+      .path()
       .run(assign_material);
 
   StepBuilder<MeasureOptions>(steps, modifier, "measure", "Writes the size of each primitive.",

@@ -135,7 +135,7 @@ void add_bakes(std::vector<Step>& steps) {
           [](Detail& detail, const BakeStep& options) { return bake_thickness(detail, options); }));
 
   bake_step(steps, "bake-curvature", "Bakes mean curvature: 1 / radius, and negative in hollows.",
-            "box bake-curvature --distance 0.2 --refine 0.5 --attribute Cd.g save worn.glb",
+            "box bake-curvature --distance 0.2 --refine 0.1 --attribute Cd.g save worn.glb",
             "A name or a channel; curvature if not given")
       .option("distance", "D", &BakeStep::distance, Range::positive(),
               "The radius to average over; neighbouring points if not given")

@@ -44,18 +44,12 @@ struct InfoOptions {
   bool json = false;
 };
 
-struct PictureOptions : WithFile<RenderOptions> {
+struct PictureOptions : WithFile<WithCamera<RenderOptions>> {
   Eigen::Vector2i size{width, height};
-  std::optional<float> fov;
 };
 
 void add_render_step(std::vector<Step>& steps) {
   using Options = PictureOptions;
-  const auto camera = [](auto field) {
-    return [field](Options & options) -> auto& {
-      return options.camera.*field;
-    };
-  };
   const auto side_limit = static_cast<double>(Limits().image_side);
   StepBuilder<Options>(steps, Step::Kind::report, "render",
                        "Draws a preview. The view frames the model unless a camera is given.",
@@ -65,25 +59,18 @@ void add_render_step(std::vector<Step>& steps) {
       .option("background", "R,G,B", &Options::background, {0, 1}, "Linear colour behind the model")
       .flag("unlit", &Options::unlit, "Show the colours as they are")
       .flag("wire", &Options::wire, "Draw the edges of the polygons")
-      .option("eye", "X,Y,Z", camera(&Camera::eye), {}, "Where the camera is")
-      .option("target", "X,Y,Z", camera(&Camera::target), {}, "What it looks at")
-      .option("up", "X,Y,Z", camera(&Camera::up), {}, "The direction that points up in the picture")
-      .option("fov", "DEGREES", &Options::fov, {0, 180, true},
-              "Vertical field of view; 30 if not given")
-      .option("ortho", "HEIGHT", camera(&Camera::ortho_height), Range::positive(),
-              "An orthographic view this many units high")
+      .flag("painter", &Options::painter, "No depth buffer: what is drawn later covers the rest")
+      .camera()
       .check([](const Options& options) {
         check_image_path(options.file);
-        check_camera(options.camera);
-        if (options.fov && options.camera.ortho_height) {
-          fail(ErrorCode::invalid_argument, "give --fov or --ortho, not both");
-        }
+        options.check();
       })
       .run([](Call& call, Options& options) {
         options.width = options.size.x();
         options.height = options.size.y();
-        options.camera.fov_degrees = options.fov.value_or(options.camera.fov_degrees);
-        save(render(compile(call.detail), options), options.file);
+        Detail textured = call.detail;
+        if (textured.find_attribute("uv")) call.warnings = load_textures(textured);
+        save(render(compile(textured), options), options.file);
       });
 }
 

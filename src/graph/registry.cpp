@@ -30,6 +30,7 @@ std::span<const Step> all_steps() {
     add_attribute_steps(steps);
     add_surface_steps(steps);
     add_bake_steps(steps);
+    add_card_steps(steps);
     return steps;
   }();
   return registry;

@@ -12,6 +12,8 @@
 
 #include <kiln/geo/selection.hpp>
 
+#include "base/fail.hpp"
+#include "base/view.hpp"
 #include "graph/registry.hpp"
 
 namespace kiln::impl {
@@ -109,10 +111,31 @@ struct Field<std::string> {
   static void set(std::string& field, const Value& value) { field = value.text; }
 };
 
+template <>
+struct Field<Texture> {
+  static constexpr Option::Type type = Option::Type::path;
+  static std::string show(const Texture& /*field*/) { return {}; }
+  static void set(Texture& field, const Value& value) {
+    field = {value.text.empty() ? "" : std::filesystem::absolute(value.text)};
+  }
+};
+
 inline constexpr const char* domain_choices = "point|vertex|primitive|detail";
 
 /// Bounds an integer's range by its type, and names a choice's default.
 void add_option(Step& step, Option option);
+
+/// Options with a `camera`, as a step takes them.
+template <class Options>
+struct WithCamera : Options {
+  void check() const {
+    check_camera(this->camera);
+    if (fov && this->camera.ortho_height)
+      fail(ErrorCode::invalid_argument, "give --fov or --ortho, not both");
+  }
+
+  std::optional<float> fov;
+};
 
 /// Describes a step whose options are the fields of a struct. Defaults are read from that struct,
 /// so they cannot drift from the C++ ones.
@@ -164,6 +187,23 @@ class StepBuilder {
     return option("domain", domain_choices, &Options::domain, "The kind of element");
   }
 
+  /// For Options that derive from WithCamera.
+  StepBuilder& camera(bool has_lens = true) {
+    const auto part = [](auto field) {
+      return [field](Options & options) -> auto& {
+        return options.camera.*field;
+      };
+    };
+    option("eye", "X,Y,Z", part(&Camera::eye), {}, "Where the camera is");
+    option("target", "X,Y,Z", part(&Camera::target), {}, "What it looks at");
+    option("up", "X,Y,Z", part(&Camera::up), {}, "The direction that points up in the picture");
+    if (!has_lens) return *this;
+    option("fov", "DEGREES", &Options::fov, {0, 180, true},
+           "Vertical field of view; 30 if not given");
+    return option("ortho", "HEIGHT", part(&Camera::ortho_height), Range::positive(),
+                  "An orthographic view this many units high");
+  }
+
   template <class Accessor>
   StepBuilder& flag(const char* name, Accessor field, const char* help) {
     return option(name, "", field, {}, help);
@@ -192,6 +232,8 @@ class StepBuilder {
     step_.run = [function](Call& call, const std::any& given) {
       auto options = std::any_cast<Options>(given);
       if constexpr (requires { options.progress; }) options.progress = call.progress;
+      if constexpr (requires { options.fov; })
+        options.camera.fov_degrees = options.fov.value_or(options.camera.fov_degrees);
       function(call, options);
     };
   }

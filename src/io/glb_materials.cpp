@@ -14,8 +14,9 @@ float factor(float value) {
 
 }  // namespace
 
-std::size_t GlbMaterials::index_of(std::string_view name) {
-  if (const auto known = materials_.find(name); known != materials_.end()) return known->second;
+std::size_t GlbMaterials::index_of(std::string_view name, const AlphaMode& mode) {
+  if (const auto known = materials_.find({name, mode}); known != materials_.end())
+    return known->second;
   const MaterialTable& table = *job_.store().materials;
   const auto found = table.find(name);
   const Material material = found == table.end() ? Material() : found->second;
@@ -39,11 +40,17 @@ std::size_t GlbMaterials::index_of(std::string_view name) {
       document_.root()["extensionsUsed"] = {extension};
     }
   }
-  if (material.alpha < 1 || has_vertex_alpha_) json["alphaMode"] = "BLEND";
-  return materials_[name] = document_.add("materials", std::move(json));
+  if (mode.blends.value_or(mode.cutoff == 0 && (material.alpha < 1 || has_vertex_alpha_))) {
+    json["alphaMode"] = "BLEND";
+  } else if (mode.cutoff > 0) {
+    json["alphaMode"] = "MASK";
+    json["alphaCutoff"] = mode.cutoff;
+  }
+  return materials_[{name, mode}] = document_.add("materials", std::move(json));
 }
 
 void GlbMaterials::attach(const Texture& texture, GlbDocument::Json& owner, const char* key) {
+  if (texture.path.empty() && texture.image) job_.warn("a texture is left out: it has no file");
   if (texture.path.empty()) return;
   const auto [entry, is_new] = textures_.try_emplace(texture.path);
   if (is_new) entry->second = embed(texture.path);

@@ -10,6 +10,15 @@
 
 namespace kiln::impl {
 
+/// What glTF can say of a render state.
+struct AlphaMode {
+  /// Unset, where no primitive has `blend`, it blends if anything has alpha below 1.
+  std::optional<bool> blends;
+  float cutoff = 0;
+
+  auto operator<=>(const AlphaMode&) const = default;
+};
+
 /// Adds materials and their textures to a document, each once.
 class GlbMaterials {
  public:
@@ -18,7 +27,7 @@ class GlbMaterials {
 
   /// A name that is empty or not in the table gets a plain matte material: glTF's own default is
   /// fully metallic, which shows vertex colours nearly black.
-  std::size_t index_of(std::string_view name);
+  std::size_t index_of(std::string_view name, const AlphaMode& mode);
 
  private:
   void attach(const Texture& texture, GlbDocument::Json& owner, const char* key);
@@ -28,7 +37,7 @@ class GlbMaterials {
   Export& job_;
   bool has_uvs_;
   bool has_vertex_alpha_;
-  std::map<std::string_view, std::size_t> materials_;
+  std::map<std::pair<std::string_view, AlphaMode>, std::size_t> materials_;
   std::map<std::filesystem::path, std::optional<std::size_t>> textures_;
 };
 

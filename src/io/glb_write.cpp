@@ -6,10 +6,12 @@
 #include "base/fail.hpp"
 #include "base/geometry.hpp"
 #include "base/parallel.hpp"
+#include "cards/state.hpp"
 #include "io/export.hpp"
 #include "io/formats.hpp"
 #include "io/glb_document.hpp"
 #include "io/glb_materials.hpp"
+#include "snapshot/packed.hpp"
 #include "snapshot/stream_values.hpp"
 
 namespace kiln::impl {
@@ -36,8 +38,11 @@ class GlbMeshWriter {
     add_uvs();
     add_colours();
     GlbMaterials materials(document_, job_, attributes_.contains("TEXCOORD_0"), has_alpha_);
-    add_ranges(snapshot_.indices(), snapshot_.ranges(), gltf_triangles, materials);
-    add_ranges(snapshot_.line_indices(), snapshot_.line_ranges(), gltf_lines, materials);
+    add_shapes(Packed::of(snapshot_).triangles, gltf_triangles, materials);
+    add_shapes(Packed::of(snapshot_).lines, gltf_lines, materials);
+    if (has_inexact_blend_)
+      job_.warn(
+          "glTF has only plain alpha blending, with no cutoff; other blends are written as that");
     return document_.add("meshes", {{"primitives", std::move(primitives_)}});
   }
 
@@ -113,25 +118,49 @@ class GlbMeshWriter {
     add_clamped(std::move(colours));
   }
 
-  void add_ranges(std::span<const std::uint32_t> indices, std::span<const DrawRange> ranges,
-                  int mode, GlbMaterials& materials) {
-    if (indices.empty()) return;
-    const bool is_short = snapshot_.vertex_count() <= 0xFFFF;  // The index 0xFFFF is reserved.
-    const std::size_t view =
-        is_short ? document_.add_view(Array<std::uint16_t>(indices.begin(), indices.end()),
-                                      Target::indices)
-                 : document_.add_view(std::as_bytes(indices), Target::indices);
-    for (const DrawRange& range : ranges) {
-      const Json json{{"bufferView", view},
-                      {"byteOffset", range.first_index * (is_short ? 2 : 4)},
-                      {"componentType", is_short ? gltf_unsigned_short : gltf_unsigned_int},
-                      {"count", range.index_count},
-                      {"type", "SCALAR"}};
-      primitives_.push_back({{"attributes", attributes_},
-                             {"indices", document_.add("accessors", json)},
-                             {"material", materials.index_of(range.material)},
-                             {"mode", mode}});
+  void add_shapes(const PackedShapes& shapes, int mode, GlbMaterials& materials) {
+    const Settings& settings = Packed::of(snapshot_).settings;
+    const std::size_t arity = mode == gltf_lines ? 2 : 3;
+    for (const DrawRange& range : shapes.ranges) {
+      const auto indices = std::span(shapes.indices).subspan(range.first_index, range.index_count);
+      if (!settings.has(Setting::blend) && !settings.has(Setting::alpha_cutoff)) {
+        add_primitive(indices, mode, materials.index_of(range.material, {}));
+        continue;
+      }
+      std::map<AlphaMode, Array<std::uint32_t>> parts;
+      for (std::size_t i = 0; i < indices.size(); i += arity) {
+        const RenderState state =
+            render_state_of(settings, shapes.primitives[(range.first_index + i) / arity]);
+        const bool blends = state.blend != Blend::off;
+        has_inexact_blend_ |= blends && (state.blend != Blend::alpha || state.alpha_cutoff > 0);
+        auto& part = parts[{settings.has(Setting::blend) ? std::optional(blends) : std::nullopt,
+                            blends ? 0 : state.alpha_cutoff}];
+        part.insert(part.end(), &indices[i], &indices[i] + arity);
+      }
+      for (auto& [alpha_mode, part] : parts)
+        add_primitive(std::move(part), mode, materials.index_of(range.material, alpha_mode));
     }
+  }
+
+  /// The indices are a span of the Snapshot, or an Array for the document to keep.
+  template <class Indices>
+  void add_primitive(Indices indices, int mode, std::size_t material) {
+    const bool is_short = snapshot_.vertex_count() <= 0xFFFF;  // The index 0xFFFF is reserved.
+    Json json{{"componentType", is_short ? gltf_unsigned_short : gltf_unsigned_int},
+              {"count", indices.size()},
+              {"type", "SCALAR"}};
+    if (is_short) {
+      json["bufferView"] =
+          document_.add_view(Array<std::uint16_t>(indices.begin(), indices.end()), Target::indices);
+    } else if constexpr (std::ranges::borrowed_range<Indices>) {
+      json["bufferView"] = document_.add_view(std::as_bytes(indices), Target::indices);
+    } else {
+      json["bufferView"] = document_.add_view(std::move(indices), Target::indices);
+    }
+    primitives_.push_back({{"attributes", attributes_},
+                           {"indices", document_.add("accessors", std::move(json))},
+                           {"material", material},
+                           {"mode", mode}});
   }
 
   GlbDocument& document_;
@@ -140,6 +169,7 @@ class GlbMeshWriter {
   Json attributes_;
   Json primitives_;
   bool has_alpha_ = false;
+  bool has_inexact_blend_ = false;
 };
 
 }  // namespace
@@ -154,6 +184,8 @@ SaveResult write_glb(const Detail& detail, const std::filesystem::path& path,
     if (job.take_reals(name, size)) names.emplace_back(name);
   }
   job.take_per_primitive("material", type_of<std::string>);
+  job.take_per_primitive("blend", type_of<std::string>);
+  job.take_per_primitive("alpha_cutoff", type_of<float>);
   const Snapshot snapshot = compile(detail, {.attributes = names});
 
   std::size_t unused = 0;

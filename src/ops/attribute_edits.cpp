@@ -13,14 +13,6 @@ using namespace impl;
 
 namespace {
 
-void set_text(Store& store, Domain domain, const Selected& elements, std::string_view name,
-              std::string_view text) {
-  Attribute& attribute = output_attribute(store, domain, name, type_of<std::string>);
-  const std::int32_t number = attribute.intern(text);
-  auto* rows = reinterpret_cast<std::int32_t*>(attribute.values.change(0, 0));
-  elements.parallel_for_each([&](std::uint32_t slot) { rows[slot] = number; });
-}
-
 /// The same values under another name, with that name's usual role if the old one had none.
 Attribute renamed(const Attribute& attribute, const std::string& name) {
   const AttributeInfo& info = attribute.info;
@@ -78,6 +70,7 @@ void colour(Detail& detail, const ColourOptions& options) {
   create_attribute(
       detail,
       {options.group, "Cd", options.domain, {options.colour.begin(), options.colour.end()}});
+  store_of(detail).table(options.domain).at("Cd").info.role = Role::colour;
 }
 
 void assign_material(Detail& detail, const AssignMaterialOptions& options) {
@@ -90,6 +83,8 @@ void assign_material(Detail& detail, const AssignMaterialOptions& options) {
   material.emission = options.emission.value_or(material.emission);
   material.roughness = options.roughness.value_or(material.roughness);
   material.metallic = options.metallic.value_or(material.metallic);
+  material.alpha = options.alpha.value_or(material.alpha);
+  material.colour_texture = options.colour_texture.value_or(material.colour_texture);
   detail.set_material(options.name, material);
   set_text(store, Domain::primitive, primitives, "material", options.name);
 }

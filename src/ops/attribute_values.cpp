@@ -71,6 +71,7 @@ void colour_ramp(Detail& detail, const ColourRampOptions& options) {
   if (options.range) range = options.range->cast<double>();
 
   Vec3* colours = output_rows<Vec3>(store, options.domain, "Cd");
+  store.table(options.domain).at("Cd").info.role = Role::colour;
   const auto last = static_cast<double>(options.colours.size() - 1);
   elements.parallel_for_each([&](std::uint32_t slot) {
     const double share = (values[slot] - range[0]) / (range[1] - range[0]);

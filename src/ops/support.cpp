@@ -2,8 +2,6 @@
 
 #include <kiln/ops/wrangle.hpp>
 
-#include "geo/promote.hpp"
-
 namespace kiln::impl {
 
 Selected select_polygons(const Store& store, const Selection& group) {
@@ -19,30 +17,6 @@ Selected points_with(const Store& store, const Selected& primitives, const Selec
   if (store.primitives.live == 0) return {store, group, Domain::point};
   return primitives.size() == store.primitives.live ? Selected(all_of(store.points))
                                                     : points_of(store, primitives);
-}
-
-void name_group(Table& table, std::string_view name, SlotSet members, Role role) {
-  if (!name.empty()) table.add_group(name) = {role, Shared<SlotSet>::make(std::move(members))};
-}
-
-Attribute& output_attribute(Store& store, Domain domain, std::string_view name, ValueType type,
-                            std::optional<Role> role) {
-  Table& table = store.table(domain);
-  const Attribute* existing = table.find(name) ? table.find(name) : store.find(name);
-  if (existing) {
-    expect_type(existing->info, type);
-    if (existing->info.domain != domain)
-      store.replace_everywhere(promoted(store, *existing, domain));
-  } else {
-    table.add(Attribute(domain, name, type, role));
-  }
-  Attribute& attribute = table.at(name);
-  table.edit(attribute, 0, table.slots);
-  return attribute;
-}
-
-void check_output(const Store& store, std::string_view name, ValueType type) {
-  if (const Attribute* existing = store.find(name)) expect_type(existing->info, type);
 }
 
 Vec3* edit_positions(Store& store, const Selected& points) {

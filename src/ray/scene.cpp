@@ -49,6 +49,7 @@ Scene::Scene(Snapshot snapshot, const SceneOptions& options)
     parallel_for(shifted_.size(), [&](std::uint32_t i) { shifted_[i] = positions_[i] - shift_; });
     positions_ = shifted_;
   }
+  parts_[0].transform = Eigen::Translation3f(-shift_);
   for (const Instance& other : options.others) {
     if (!other.transform.matrix().allFinite() || !other.transform.inverse().matrix().allFinite())
       fail(ErrorCode::invalid_argument, "an instance's transform must be finite and not flat");

@@ -65,6 +65,8 @@ class Scene {
 
   RTCScene handle() const { return scene_.get(); }
   const Snapshot& snapshot(std::size_t part = 0) const { return parts_[part].snapshot; }
+  /// From a part's own coordinates to local ones.
+  const Affine3& transform(std::size_t part) const { return parts_[part].transform; }
   std::size_t part_count() const { return parts_.size(); }
 
   /// Local plus this is the model's own position.
@@ -95,7 +97,7 @@ class Scene {
   void commit(RTCScene scene, const Progress& progress) const;
   void throw_if_failed() const;
 
-  std::vector<Instance> parts_;  // With transforms to local coordinates.
+  std::vector<Instance> parts_;
   std::optional<Filter> filter_;
   Vec3 shift_;
   Array<Vec3> shifted_;

@@ -56,12 +56,13 @@ Image render(const Snapshot& snapshot, const RenderOptions& options) {
   using namespace impl;
   check_options(options);
   const View view(options.camera, 1.0 * options.width / options.height, snapshot.positions());
-  const Screen screen(snapshot, view, options.width, options.height);
-  const Shader shader(snapshot, screen, view, options);
+  const Shapes shapes(snapshot, view, options);
+  const Screen screen(shapes, view, options.width, options.height);
+  const Shader shader(shapes, screen, view, options);
   const auto columns = static_cast<int>(chunk_count(options.width, Tile::side_pixels));
   const auto rows = static_cast<int>(chunk_count(options.height, Tile::side_pixels));
 
-  std::vector<TileSpan> spans(screen.shape_count());
+  std::vector<TileSpan> spans(shapes.size());
   parallel_for(spans.size(), [&](std::uint32_t shape) {
     spans[shape] = tiles_under(screen.project(shape), columns, rows);
   });
@@ -70,8 +71,7 @@ Image render(const Snapshot& snapshot, const RenderOptions& options) {
   image.pixels.resize(static_cast<std::size_t>(options.width) * options.height);
   Meter meter(options.progress, static_cast<std::size_t>(rows) * columns);
   parallel_tasks(rows, [&](std::size_t task) {
-    // Shapes are binned a row of tiles at a time, and keep their order, so ties in depth always go
-    // to the later one.
+    // Shapes are binned a row of tiles at a time, and keep their order.
     const auto row = static_cast<int>(task);
     std::vector<std::vector<std::uint32_t>> bins(columns);
     for (std::uint32_t shape = 0; shape < spans.size(); ++shape) {

@@ -14,23 +14,13 @@ constexpr double line_width_pixels = 1.5;
 
 }  // namespace
 
-Screen::Screen(const Snapshot& snapshot, const View& view, int width, int height)
+Screen::Screen(const Shapes& shapes, const View& view, int width, int height)
     : view_(view),
-      triangles_(snapshot.indices()),
-      lines_(snapshot.line_indices()),
-      triangle_count_(snapshot.triangle_count()),
+      shapes_(shapes),
       half_size_(Vec2d(width, height) * samples_a_side / 2),
-      positions_(snapshot.vertex_count()) {
-  const auto world = snapshot.positions();
-  parallel_for(world.size(), [&](std::uint32_t i) { positions_[i] = view.to_view(world[i]); });
-}
-
-std::array<std::uint32_t, 3> Screen::vertices(std::size_t shape) const {
-  if (is_triangle(shape)) {
-    return {triangles_[3 * shape], triangles_[3 * shape + 1], triangles_[3 * shape + 2]};
-  }
-  const std::size_t first = 2 * (shape - triangle_count_);
-  return {lines_[first], lines_[first + 1], lines_[first + 1]};
+      positions_(shapes.positions().size()) {
+  parallel_for(positions_.size(),
+               [&](std::uint32_t i) { positions_[i] = view.to_view(shapes.positions()[i]); });
 }
 
 void Screen::clip(ClipPolygon& polygon) const {
@@ -94,24 +84,54 @@ ScreenPolygon Screen::widen(const ClipPolygon& segment) const {
     corner.y -= std::llrint(side * along.x());
     corner.nearness += 3 * pixel * corner.inverse_w;
   }
+  const auto place = [&](int corner) {
+    return Vec2d(Vec2d(strip.corners[corner].x, strip.corners[corner].y) / substeps);
+  };
+  const Vec2d length = place(1) - place(0);
+  const Vec2d slope = length * (strip.corners[1].nearness - strip.corners[0].nearness) /
+                      std::max(length.squaredNorm(), 1e-9);
+  strip.nearness << slope, strip.corners[0].nearness - slope.dot(place(0));
   return strip;
+}
+
+void Screen::find_plane(const Triangle& vertices, ScreenPolygon& polygon) const {
+  const Vec3d normal =
+      polygon_normal(3, [&](std::size_t i) { return positions_[vertices[i]]; }).normalized();
+  const double offset = normal.dot(positions_[vertices[0]]);
+  const double divisor = view_.is_orthographic ? normal.z() : offset;
+  if (divisor == 0) {
+    polygon.size = 0;
+    return;
+  }
+  // First in terms of the view's x and y, at unit depth in perspective.
+  const Vec3d plane =
+      Vec3d(normal.x(), normal.y(), view_.is_orthographic ? -offset : normal.z()) / divisor;
+  const Vec2d slope = plane.head<2>()
+                          .cwiseProduct(view_.half_frame)
+                          .cwiseProduct(Vec2d(1, -1))
+                          .cwiseQuotient(half_size_);
+  polygon.nearness << slope, plane.z() + slope.dot(Vec2d::Constant(0.5) - half_size_);
+  Box3 bounds;
+  for (const std::uint32_t vertex : vertices) bounds.extend(shapes_.positions()[vertex]);
+  polygon.tolerance = plane_tolerance(view_.axes.transpose() * normal, bounds) / std::abs(divisor);
 }
 
 ScreenPolygon Screen::project(std::size_t shape) const {
   ClipPolygon polygon;
-  polygon.size = is_triangle(shape) ? 3 : 2;
-  const auto ids = vertices(shape);
+  polygon.size = shapes_.is_triangle(shape) ? 3 : 2;
+  const auto ids = shapes_.vertices(shape);
   for (std::size_t i = 0; i < polygon.size; ++i) {
     if (!positions_[ids[i]].allFinite()) return {};
     polygon.corners[i] = {positions_[ids[i]], Vec3d::Unit(static_cast<Eigen::Index>(i))};
   }
   clip(polygon);
-  if (!is_triangle(shape) && polygon.size > 0) return widen(polygon);
+  if (!shapes_.is_triangle(shape) && polygon.size > 0) return widen(polygon);
 
   ScreenPolygon result;
   for (; result.size < polygon.size; ++result.size) {
     result.corners[result.size] = to_screen(polygon.corners[result.size]);
   }
+  if (result.size > 0) find_plane(ids, result);
   return result;
 }
 

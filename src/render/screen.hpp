@@ -6,10 +6,9 @@
 #include <cstdint>
 #include <span>
 
-#include <kiln/snapshot/snapshot.hpp>
-
 #include "base/array.hpp"
 #include "base/view.hpp"
+#include "render/shapes.hpp"
 
 namespace kiln::impl {
 
@@ -30,17 +29,17 @@ struct ScreenCorner {
 struct ScreenPolygon {
   std::array<ScreenCorner, 8> corners;
   std::size_t size = 0;
+  /// Nearness at a sample's x, y and 1. It comes from the shape's true plane, not its snapped
+  /// corners, so that shapes in one plane agree.
+  Vec3d nearness = Vec3d::Zero();
+  /// Nearnesses that differ by less than this, times `inverse_w`, are equal.
+  double tolerance = 0;
 };
 
-/// Shapes are numbered triangles first, then polyline segments.
 class Screen {
  public:
-  Screen(const Snapshot& snapshot, const View& view, int width, int height);
+  Screen(const Shapes& shapes, const View& view, int width, int height);
 
-  std::size_t shape_count() const { return triangle_count_ + lines_.size() / 2; }
-  bool is_triangle(std::size_t shape) const { return shape < triangle_count_; }
-  /// A segment's third vertex is its second again.
-  std::array<std::uint32_t, 3> vertices(std::size_t shape) const;
   const Vec3d& view_position(std::uint32_t vertex) const { return positions_[vertex]; }
 
   ScreenPolygon project(std::size_t shape) const;
@@ -58,11 +57,10 @@ class Screen {
   void clip(ClipPolygon& polygon) const;
   ScreenCorner to_screen(const ClipCorner& corner) const;
   ScreenPolygon widen(const ClipPolygon& segment) const;
+  void find_plane(const Triangle& vertices, ScreenPolygon& polygon) const;
 
   const View& view_;
-  std::span<const std::uint32_t> triangles_;
-  std::span<const std::uint32_t> lines_;
-  std::size_t triangle_count_;
+  const Shapes& shapes_;
   Vec2d half_size_;  // In samples.
   Array<Vec3d> positions_;
 };

@@ -2,8 +2,7 @@
 
 #include <algorithm>
 
-#include "snapshot/packed.hpp"
-#include "snapshot/stream_values.hpp"
+#include "base/texels.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -18,72 +17,51 @@ float light(const Vec3& normal) {
 
 }  // namespace
 
-Vec3 ShapeShader::shade(const Vec3& weights, const Vec3& gradients) const {
-  Vec3 colour = colours_ * weights;
-  if (is_lit_) colour *= light((normals_ * weights).normalized());
+Vec4 ShapeShader::shade(const Vec3& weights, const Vec3& gradients) const {
+  // From the first corner's, so that an even alpha is exact at a cutoff.
+  Vec4 colour =
+      colours_.col(0) + (colours_.rightCols<2>().colwise() - colours_.col(0)) * weights.tail<2>();
+  if (texture_) colour = colour.cwiseProduct(decode_pixel(pixel_at(*texture_, uvs_ * weights)));
+  if (is_lit_) colour.head<3>() *= light((normals_ * weights).normalized());
   for (int i = 0; i < 3; ++i) {
     if (has_wire_[i] && weights[i] < half_wire_samples * gradients[i]) {
-      return colour.maxCoeff() > 0.05F ? Vec3(colour * 0.06F) : Vec3::Constant(0.3F);
+      const Vec3 wire = colour.head<3>().maxCoeff() > 0.05F ? Vec3(colour.head<3>() * 0.06F)
+                                                            : Vec3::Constant(0.3F);
+      return wire.homogeneous();
     }
   }
   return colour;
 }
 
-Shader::Shader(const Snapshot& snapshot, const Screen& screen, const View& view,
+Shader::Shader(const Shapes& shapes, const Screen& screen, const View& view,
                const RenderOptions& options)
-    : screen_(screen),
+    : shapes_(shapes),
+      screen_(screen),
       view_(view),
       is_lit_(!options.unlit),
-      colours_(stream_values<3>(snapshot.find_stream("Cd"))),
-      normals_(stream_values<3>(snapshot.find_stream("N"))) {
-  const auto add_runs = [&](std::span<const DrawRange> ranges, std::size_t first,
-                            std::size_t arity) {
-    for (const DrawRange& range : ranges) {
-      const auto found = snapshot.materials().find(range.material);
-      material_runs_.emplace_back(
-          first + (range.first_index + range.index_count) / arity,
-          found == snapshot.materials().end() ? Vec3::Ones() : found->second.colour);
-    }
-  };
-  add_runs(snapshot.ranges(), 0, 3);
-  add_runs(snapshot.line_ranges(), snapshot.triangle_count(), 2);
-  if (options.wire) find_wires(snapshot);
-}
-
-// A polygon's corners have consecutive slots and its triangles lie together, so its own edges are
-// those that go up by one slot, and the one from its last slot to its first.
-void Shader::find_wires(const Snapshot& snapshot) {
-  const Packed& packed = Packed::of(snapshot);
-  const auto& owners = packed.triangles.primitives;
-  wires_.resize(owners.size());
-  for (std::size_t begin = 0, end = 0; begin < owners.size(); begin = end) {
-    while (end < owners.size() && owners[end] == owners[begin]) ++end;
-    const std::size_t last_to_first = end - begin + 1;
-    for (std::size_t triangle = begin; triangle < end; ++triangle) {
-      for (std::size_t i = 0; i < 3; ++i) {
-        const std::size_t from = packed.triangle_vertices[triangle][(i + 1) % 3];
-        const std::size_t to = packed.triangle_vertices[triangle][(i + 2) % 3];
-        wires_[triangle][i] = to == from + 1 || from == to + last_to_first;
-      }
-    }
-  }
-}
-
-Vec3 Shader::material_colour(std::size_t shape) const {
-  return std::ranges::upper_bound(material_runs_, shape, {},
-                                  [](const auto& run) { return run.first; })
-      ->second;
-}
+      colours_(shapes.values<3>("Cd")),
+      four_channels_(shapes.values<4>("Cd")),
+      alphas_(shapes.values<1>("Alpha")),
+      uvs_(shapes.values<2>("uv")),
+      normals_(shapes.values<3>("N")) {}
 
 ShapeShader Shader::prepare(std::size_t shape) const {
-  const auto vertices = screen_.vertices(shape);
+  const auto vertices = shapes_.vertices(shape);
+  const auto& [end, material, state] = shapes_.look(shape);
   ShapeShader result;
-  result.colours_.colwise() = material_colour(shape);
-  for (int i = 0; i < 3 && !colours_.empty(); ++i) {
-    result.colours_.col(i).array() *= colours_[vertices[i]].array();
+  result.state = state;
+  if (material && !uvs_.empty()) result.texture_ = material->colour_texture.image.get();
+  for (int i = 0; i < 3; ++i) {
+    Vec4 colour = Vec4::Ones();
+    if (material) colour << material->colour, material->alpha;
+    if (!colours_.empty()) colour.head<3>().array() *= colours_[vertices[i]].array();
+    if (!four_channels_.empty()) colour.w() *= four_channels_[vertices[i]].w();
+    if (!alphas_.empty()) colour.w() *= alphas_[vertices[i]].x();
+    result.colours_.col(i) = colour;
+    result.uvs_.col(i) = uvs_.empty() ? Vec2::Zero() : uvs_[vertices[i]];
   }
-  if (!screen_.is_triangle(shape)) return result;
-  if (!wires_.empty()) result.has_wire_ = wires_[shape];
+  if (!shapes_.is_triangle(shape)) return result;
+  result.has_wire_ = shapes_.outline(shape);
   result.is_lit_ = is_lit_;
   if (!is_lit_) return result;
 

@@ -17,12 +17,17 @@ class ShapeShader {
  public:
   /// `weights` are of the shape's vertices. `gradients` are how much each changes from one sample
   /// to the next, which only wires need.
-  Vec3 shade(const Vec3& weights, const Vec3& gradients) const;
+  /// Returns linear colour and alpha.
+  Vec4 shade(const Vec3& weights, const Vec3& gradients) const;
+
+  RenderState state;
 
  private:
   friend class Shader;
 
-  Eigen::Matrix3f colours_;  // A column for each vertex.
+  Eigen::Matrix<float, 4, 3> colours_;  // A column for each vertex.
+  Eigen::Matrix<float, 2, 3> uvs_;
+  const Image* texture_ = nullptr;
   Eigen::Matrix3f normals_;  // In view space, on the side that is seen.
   bool is_lit_ = false;
   std::array<bool, 3> has_wire_{};  // On the edge opposite each vertex.
@@ -30,22 +35,22 @@ class ShapeShader {
 
 class Shader {
  public:
-  Shader(const Snapshot& snapshot, const Screen& screen, const View& view,
+  Shader(const Shapes& shapes, const Screen& screen, const View& view,
          const RenderOptions& options);
 
   ShapeShader prepare(std::size_t shape) const;
 
  private:
-  Vec3 material_colour(std::size_t shape) const;
-  void find_wires(const Snapshot& snapshot);
-
+  const Shapes& shapes_;
   const Screen& screen_;
   const View& view_;
   bool is_lit_;
-  Array<Vec3> colours_;                                      // Empty without `Cd`.
-  Array<Vec3> normals_;                                      // Empty without `N`.
-  std::vector<std::pair<std::size_t, Vec3>> material_runs_;  // Each run's end among the shapes.
-  std::vector<std::array<bool, 3>> wires_;
+  // Each is empty if the Snapshot lacks it.
+  Array<Vec3> colours_;
+  Array<Vec4> four_channels_;
+  Array<Eigen::Matrix<float, 1, 1>> alphas_;
+  Array<Vec2> uvs_;
+  Array<Vec3> normals_;
 };
 
 }  // namespace kiln::impl

@@ -32,6 +32,32 @@ Vec3d as_reals(std::int64_t a, std::int64_t b, std::int64_t c) {
   return Eigen::Matrix<std::int64_t, 3, 1>(a, b, c).cast<double>();
 }
 
+/// `lead` is how much nearer the new fragment is.
+bool passes(DepthTest test, double lead, double tolerance) {
+  const bool is_nearer = lead > tolerance;
+  const bool is_farther = lead < -tolerance;
+  switch (test) {
+    case DepthTest::less: return is_nearer;
+    case DepthTest::lequal: return !is_farther;
+    case DepthTest::equal: return !is_nearer && !is_farther;
+    case DepthTest::gequal: return !is_nearer;
+    case DepthTest::greater: return is_farther;
+    case DepthTest::notequal: return is_nearer || is_farther;
+    default: return test == DepthTest::always;
+  }
+}
+
+Vec3 blended(Blend blend, const Vec4& fragment, const Vec3& old) {
+  const Vec4 source = fragment.cwiseMax(0).cwiseMin(1);
+  switch (blend) {
+    case Blend::alpha: return source.head<3>() * source.w() + old * (1 - source.w());
+    case Blend::premultiplied: return (source.head<3>() + old * (1 - source.w())).cwiseMin(1);
+    case Blend::add: return (source.head<3>() + old).cwiseMin(1);
+    case Blend::multiply: return source.head<3>().cwiseProduct(old);
+    default: return source.head<3>();
+  }
+}
+
 std::uint8_t encode(float linear) {
   const float bounded = linear > 0 ? std::min(linear, 1.0F) : 0;
   return static_cast<std::uint8_t>(std::lround(255 * linear_to_srgb(bounded)));
@@ -43,21 +69,23 @@ Tile::Tile(int column, int row, const Vec3& background)
     : left_(column * side),
       top_(row * side),
       colours_(std::size_t{side} * side, background),
-      nearness_(std::size_t{side} * side, -std::numeric_limits<double>::infinity()) {}
+      depths_(std::size_t{side} * side, {-std::numeric_limits<double>::infinity(), 0}) {}
 
 void Tile::draw(const ScreenPolygon& polygon, const ShapeShader& shader) {
   for (std::size_t i = 1; i + 1 < polygon.size; ++i) {
-    draw_triangle(polygon.corners[0], polygon.corners[i], polygon.corners[i + 1], shader);
+    draw_triangle(polygon.corners[0], polygon.corners[i], polygon.corners[i + 1], polygon, shader);
   }
 }
 
 void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
-                         const ShapeShader& shader) {
+                         const ScreenPolygon& polygon, const ShapeShader& shader) {
   const std::int64_t area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
   if (area == 0) return;
   if (area < 0) std::swap(b, c);
   const std::array edges{EdgeFunction(b, c), EdgeFunction(c, a), EdgeFunction(a, b)};
-  const Vec3d nearness = Vec3d(a.nearness, b.nearness, c.nearness) / std::abs(area);
+  // Snapping can take a sliver's samples a little outside it, where its plane runs wild.
+  const auto [farthest, nearest] = std::minmax({a.nearness, b.nearness, c.nearness});
+  const double spread = nearest - farthest;
   const Vec3d inverse_w(a.inverse_w, b.inverse_w, c.inverse_w);
   Eigen::Matrix3d to_weights;
   to_weights << a.weights.cast<double>(), b.weights.cast<double>(), c.weights.cast<double>();
@@ -77,12 +105,19 @@ void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
       if (!covers(edges[0]) || !covers(edges[1]) || !covers(edges[2])) continue;
       const Vec3d areas = as_reals(edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y));
       const std::size_t sample = (y - top_) * side + (x - left_);
-      const double near = nearness.dot(areas);
-      if (near < nearness_[sample]) continue;
-      nearness_[sample] = near;
       const double scale = 1 / inverse_w.dot(areas);
-      colours_[sample] =
+      const Depth depth{
+          std::clamp(polygon.nearness.dot(as_reals(x, y, 1)), farthest - spread, nearest + spread),
+          polygon.tolerance / (scale * static_cast<double>(std::abs(area)))};
+      Depth& old = depths_[sample];
+      const RenderState& state = shader.state;
+      if (!passes(state.ztest, depth.nearness - old.nearness, depth.tolerance + old.tolerance))
+        continue;
+      const Vec4 fragment =
           shader.shade((to_weights * areas * scale).cast<float>(), (slopes * scale).cast<float>());
+      if (state.alpha_cutoff > 0 && fragment.w() < state.alpha_cutoff) continue;
+      if (state.zwrite) old = depth;
+      colours_[sample] = blended(state.blend, fragment, colours_[sample]);
     }
   }
 }

@@ -22,13 +22,18 @@ class Tile {
   void resolve(Image& image) const;
 
  private:
+  struct Depth {
+    double nearness;
+    double tolerance;
+  };
+
   void draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
-                     const ShapeShader& shader);
+                     const ScreenPolygon& polygon, const ShapeShader& shader);
 
   int left_;  // In samples.
   int top_;
   std::vector<Vec3> colours_;
-  std::vector<double> nearness_;
+  std::vector<Depth> depths_;
 };
 
 /// The first sample at or after a fixed-point position, and the last at or before one.

@@ -52,7 +52,13 @@ double Settings::number(Setting setting, std::uint32_t primitive) const {
     fail(ErrorCode::type_mismatch, "'{}' must be one number, not {}", attribute.info.name,
          name_of(attribute.info.type));
   }
-  return read_number(attribute, setting_row(attribute, primitive));
+  const double value = read_number(attribute, setting_row(attribute, primitive));
+  return std::isnan(value) ? 0 : value;
+}
+
+double Settings::label(Setting setting, std::uint32_t primitive) const {
+  if (!is_text(setting)) return number(setting, primitive, 0);
+  return read_number(*find(setting), setting_row(*find(setting), primitive));
 }
 
 std::string_view Settings::text(Setting setting, std::uint32_t primitive) const {

@@ -46,6 +46,8 @@ class Settings {
   double number(Setting setting, std::uint32_t primitive, double fallback) const {
     return has(setting) ? number(setting, primitive) : fallback;
   }
+  /// A number that stands for a number or a text; 0 for an empty one or a missing setting.
+  double label(Setting setting, std::uint32_t primitive) const;
   /// Empty if the setting is missing.
   std::string_view text(Setting setting, std::uint32_t primitive) const;
   Filter filter(std::uint32_t primitive) const;

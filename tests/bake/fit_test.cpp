@@ -209,6 +209,19 @@ TEST_CASE("refining lets a shadow cross one large quad, within a budget and with
   CHECK(open.primitive_count() == 6);
 }
 
+TEST_CASE("refining finds a small thing on a vast floor, also inside a building's shell") {
+  Detail mesh = grid({.size = {400, 400}, .rows = 1, .columns = 1});
+  BakeOptions options{.samples = 32,
+                      .distance = 1,
+                      .refine = 0.1F,
+                      .occluders = {{compile(box_at({13, 0.4F, 31}, Vec3::Ones()))}}};
+  if (GENERATE(false, true))
+    options.occluders.push_back({compile(box({.size = Vec3::Constant(900)}))});
+  bake_ao(mesh, options);
+  CHECK(grey_below(mesh, {13.55F, 1, 31}) == Approx(0.55).margin(0.15));
+  CHECK(grey_below(mesh, {16, 1, 31}) > 0.95F);
+}
+
 TEST_CASE("instances, the ground and merged geometry occlude alike, and a mask leaves some out") {
   const Detail block = box_at({0, 0.6F, 0}, Vec3::Ones());
   const Detail floor = grid({.size = {4, 4}, .rows = 4, .columns = 4});
@@ -275,8 +288,11 @@ TEST_CASE("masks packed into Cd go through OBJ unconverted") {
   CHECK(back.read_matrix<float>(Domain::point, "Cd") ==
         mesh.read_matrix<float>(Domain::point, "Cd"));
   CHECK((mesh.get<Vec3>(mesh.point_at(50), "Cd") - Vec3(1, 0.25F, 0.5F)).norm() < 0.03F);
-  bake_ao(mesh, {.samples = 4});
+  GENERATE(false, true) ? colour(mesh, {}) : void(bake_ao(mesh, {.samples = 4}));
   CHECK(mesh.find_attribute("Cd")->role == Role::colour);
+  paint(mesh, Raycaster(compile(mesh)), {{0, 0, 5}}, {.attribute = "Cd.g"});
+  CHECK(mesh.find_attribute("Cd")->role == Role::none);
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { bake_ao(mesh, {.attribute = "Cd.rg"}); }));
 }
 
 TEST_CASE(

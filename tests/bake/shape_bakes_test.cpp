@@ -13,8 +13,21 @@ TEST_CASE("a slab has its thickness right up to its edges, and a sheet has none"
     CHECK(mesh.get<float>(vertex, "thickness") <= 5);
   }
   Detail sheet = grid();
+  transform(sheet, {.rotate = {30, 20, 50}});
   bake_thickness(sheet, {.samples = 4});
-  CHECK(sheet.read_matrix<float>(Domain::point, "thickness").maxCoeff() == 0);
+  CHECK(sheet.read_matrix<float>(Domain::point, "thickness").maxCoeff() < 1e-5F);
+}
+
+TEST_CASE("thickness passes through a hidden part, and ends at a missing face") {
+  Detail mesh = box({.size = {3, 1, 2}, .divisions = {4, 4, 4}});
+  if (GENERATE(false, true)) {
+    delete_elements(mesh, {.group = "@N.y<-0.5"});
+  } else {
+    merge(mesh, box({.size = {2, 0.2F, 1.5F}}));
+  }
+  bake_thickness(mesh, {.samples = 32});
+  for (const VertexId vertex : select_vertices(mesh, "@N.y>0.5 ^@P.y<0.4"))
+    CHECK(mesh.get<float>(vertex, "thickness") == Approx(1).margin(0.03));
 }
 
 TEST_CASE("a sphere's curvature is one over its radius, and negative from inside") {

@@ -37,6 +37,7 @@ std::any lively_options(const impl::Step& step, const char* group) {
       {"transfer", "attributes=*"},
       {"project", "both-ways="},
       {"paint", "origin=0,0,5 radius=0.5"},
+      {"render-state", "blend=add"},
       {"revolve", "segments=3"},
       {"resample", "segments=3"}};
   std::any options = step.defaults;
@@ -90,7 +91,8 @@ PrimitiveId add_bystander(Detail& mesh) {
 }  // namespace
 
 TEST_CASE("every operator keeps invariants, attributes and untouched handles") {
-  const std::set<std::string> replaces_all{"sort", "scatter", "copy-to-points", "triangulate"};
+  const std::set<std::string> replaces_all{"sort",        "scatter", "copy-to-points",
+                                           "triangulate", "cards",   "sort-cards"};
   const std::uint32_t seed = GENERATE(range(0U, 6U));
   Detail mesh = test_mesh(seed, 60);
   if (seed == 5) delete_elements(mesh, {.domain = Domain::point});
@@ -123,7 +125,8 @@ TEST_CASE("every operator gives the same bytes on one thread and two") {
   for (const impl::Step& step : impl::all_steps()) {
     if (!is_operator(step)) continue;
     CAPTURE(step.name);
-    const Detail& mesh = step.name.starts_with("bake-") ? ring : tangle;
+    const Detail& mesh =
+        step.name.starts_with("bake-") || step.name == "sort-cards" ? ring : tangle;
     const auto bytes = [&](int threads) {
       return contents(try_step(step, mesh, "", threads).value_or(Detail()));
     };

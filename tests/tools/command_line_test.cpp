@@ -88,6 +88,11 @@ TEST_CASE("the examples run") {
   CHECK(contains(run("docs"), "polygon "));
   CHECK(folder.names() ==
         std::vector<std::string>{"cube.png", "data", "kiln.glb", "painted_sphere.png"});
+
+  const std::string page = read_bytes(source_path("docs/cards.md"));
+  std::istringstream lines(run("sprite_room"));
+  for (std::string line; std::getline(lines, line);) CHECK(contains(page, line));
+  CHECK(contains(lines.str(), "planes: 0 wrong"));
 }
 
 }  // namespace kiln::test

@@ -68,7 +68,7 @@ BakeResult bake_ao(Detail& detail, const BakeOptions& options = {});
 /// The mean direction of that open sky, of unit length, as `bent_normal`.
 BakeResult bake_bent_normals(Detail& detail, const BakeOptions& options = {});
 
-/// How deep the solid is behind the surface, up to `distance`, as `thickness`. A sheet has 0.
+/// How deep the solid is behind the surface, up to `distance`, as `thickness`. A flat sheet has 0.
 /// Occluders play no part.
 BakeResult bake_thickness(Detail& detail, const BakeOptions& options = {});
 

@@ -10,7 +10,7 @@
 namespace kiln {
 
 struct PaintOptions {
-  Vec3 colour = Vec3::UnitX();  ///< Linear. A single channel gets its luminance.
+  Vec3 colour = Vec3::UnitX();  ///< Linear. One channel gets its largest component.
   /// Points blend into the faces round them; vertices and primitives do not.
   Domain domain = Domain::point;
   /// 0 paints the primitive that is hit, or its vertices or points. Above 0, it paints those within
@@ -18,9 +18,10 @@ struct PaintOptions {
   float radius = 0;
   float falloff = 0.5F;  ///< The outer part of the radius over which paint fades smoothly; 0 to 1.
   float opacity = 1;
-  bool facing = false;           ///< Only on faces whose front is toward the ray's origin.
-  bool visible = false;          ///< Only where nothing hides the place from the ray's origin.
-  std::string attribute = "Cd";  ///< A name, or one channel such as "Cd.g".
+  bool facing = false;   ///< Only on faces whose front is toward the ray's origin.
+  bool visible = false;  ///< Only where nothing hides the place from the ray's origin.
+  std::string attribute =
+      "Cd";  ///< A name, or one channel such as "Cd.g". A new name is a mask from 0.
   Combine combine = Combine::replace;
 };
 

@@ -101,6 +101,8 @@ struct AssignMaterialOptions {
   std::optional<Vec3> emission;
   std::optional<float> roughness;
   std::optional<float> metallic;
+  std::optional<float> alpha;
+  std::optional<Texture> colour_texture;
 };
 
 /// Sets `material`, adds the name to the table if it is new, and sets the fields that are given.

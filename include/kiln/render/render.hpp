@@ -15,15 +15,18 @@ struct RenderOptions {
   Vec3 background{0.03F, 0.035F, 0.045F};  ///< Linear.
   bool unlit = false;                      ///< Show the colours as they are.
   bool wire = false;                       ///< Draw the edges of the polygons, not their diagonals.
+  bool painter = false;                    ///< No depth buffer: later shapes cover earlier ones.
   Limits limits;
   Progress progress;
 };
 
 /// Draws a preview with a depth buffer and nine samples a pixel, in parallel.
 ///
-/// A surface's colour is `Cd` times its material's. Both sides are drawn, lit from beside the
-/// camera by `N`, or flat without it. Polylines are thin lines. Textures and transparency are not
-/// shown. Throws `invalid_argument` for a camera that gives no view, and `limit_exceeded`.
+/// A surface's colour is `Cd` and `Alpha` times its material's and its loaded colour texture's,
+/// whose pixels stay square. Polygons are drawn in the order and with the state of
+/// `CardSorter::draw_list`, on both sides, lit from beside the camera by `N`, or flat without it.
+/// Polylines are thin lines. Throws `invalid_argument` for a camera that gives no view, and what
+/// the sorter does.
 Image render(const Snapshot& snapshot, const RenderOptions& options = {});
 
 }  // namespace kiln

@@ -1,0 +1,65 @@
+// A frame's exact order, against a sort of the cards' depths.
+
+#include <algorithm>
+
+#include <kiln/core.hpp>
+
+#include "base/random.hpp"
+#include "rows.hpp"
+
+namespace kiln::bench {
+namespace {
+
+/// 90 x 90 tiles, 400 rugs that span tiles, and 1,500 figures.
+Detail tile_scene() {
+  Detail scene;
+  for (int x = 0; x < 90; ++x) {
+    for (int z = 0; z < 90; ++z)
+      add_card(scene, Eigen::Vector3i(x, 0, z).cast<float>(), {CardKind::flat});
+  }
+  for (std::uint32_t i = 0; i < 1900; ++i) {
+    const Vec3 place = 89 * Vec3(impl::random_unit(1, i), 0, impl::random_unit(2, i));
+    add_card(scene, place,
+             i < 400 ? CardOptions{CardKind::flat, {2.5F, 1.5F}}
+                     : CardOptions{CardKind::upright, {0.8F, 1.7F}});
+  }
+  return scene;
+}
+
+/// The camera drifts, so that no frame repeats the last.
+Camera next_camera(bool is_turned) {
+  static std::uint32_t frame = 0;
+  const float drift = impl::random_unit(3, ++frame);
+  const Vec3 target(45 + drift, 0, 45);
+  if (is_turned) return {.eye = target + Vec3(60 + 9 * drift, 90, 110), .target = target};
+  return {.eye = target + Vec3(0, 90 + 9 * drift, 110), .target = target, .ortho_height = 70};
+}
+
+template <bool IsTurned>
+void sort_by_planes(Trial& trial) {
+  static const Snapshot scene = compile(tile_scene());
+  static CardSorter sorter;
+  const SortCardsOptions options{next_camera(IsTurned)};
+  trial.time([&] { trial.result(static_cast<double>(sorter.sort(scene, options).cards.size())); });
+}
+
+template <bool IsTurned>
+void sort_by_depth(Trial& trial) {
+  static const Detail scene = tile_scene();
+  const Camera camera = next_camera(IsTurned);
+  const Vec3 forward = (*camera.target - *camera.eye).normalized();
+  std::vector<std::pair<float, std::uint32_t>> depths(scene.primitive_count());
+  const auto corners = scene.positions();
+  for (std::uint32_t i = 0; i < depths.size(); ++i)
+    depths[i] = {-forward.dot(corners[4 * i] + corners[4 * i + 2]), i};
+  trial.time([&] { std::sort(depths.begin(), depths.end()); });
+  trial.result(static_cast<double>(depths.size()));
+}
+
+const KilnSide cards("cards", sort_by_planes<false>);
+const PeerSide cards_peer("cards", sort_by_depth<false>);
+const KilnSide turned_cards("cards_turned", sort_by_planes<true>);
+const PeerSide turned_cards_peer("cards_turned", sort_by_depth<true>);
+
+}  // namespace
+}  // namespace kiln::bench

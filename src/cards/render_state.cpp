@@ -1,0 +1,102 @@
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+#include <fmt/format.h>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "cards/state.hpp"
+#include "geo/numbers.hpp"
+#include "geo/output.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+constexpr std::array<std::string_view, 9> test_names{
+    "less", "lequal", "equal", "gequal", "greater", "notequal", "always", "never", "off"};
+constexpr std::array<std::string_view, 5> blend_names{"off", "alpha", "premultiplied", "add",
+                                                      "multiply"};
+constexpr std::array<std::string_view, 5> queue_names{"background", "geometry", "alpha_test",
+                                                      "transparent", "overlay"};
+constexpr std::array queue_numbers{queue::background, queue::geometry, queue::alpha_test,
+                                   queue::transparent, queue::overlay};
+
+/// Letter case does not count, so Unity's "LEqual" will do.
+std::size_t find_name(std::span<const std::string_view> names, std::string_view text,
+                      std::string_view attribute) {
+  const auto lower = [](char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  };
+  const auto found = std::ranges::find_if(
+      names, [&](std::string_view name) { return std::ranges::equal(name, text, {}, {}, lower); });
+  if (found == names.end())
+    fail(ErrorCode::invalid_argument, "{} must be one of {}, not '{}'", attribute,
+         fmt::join(names, ", "), excerpt(text));
+  return found - names.begin();
+}
+
+}  // namespace
+
+bool has_render_state(const Settings& settings) {
+  return std::ranges::any_of(std::array{Setting::queue, Setting::ztest, Setting::zwrite,
+                                        Setting::blend, Setting::alpha_cutoff},
+                             [&](Setting each) { return settings.has(each); });
+}
+
+int parse_queue(std::string_view text) {
+  int number = queue::geometry;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (text.empty() || (error == std::errc() && stop == text.data() + text.size())) return number;
+  return queue_numbers[find_name(queue_names, text, "queue, unless a whole number,")];
+}
+
+RenderState render_state_of(const Settings& settings, std::uint32_t primitive) {
+  RenderState state;
+  state.queue = settings.is_text(Setting::queue)
+                    ? parse_queue(settings.text(Setting::queue, primitive))
+                    : static_cast<int>(std::clamp(
+                          settings.number(Setting::queue, primitive, state.queue), -2e9, 2e9));
+  if (const std::string_view name = settings.text(Setting::ztest, primitive); !name.empty()) {
+    const std::size_t index = find_name(test_names, name, "ztest");
+    state.ztest = test_names[index] == "off" ? DepthTest::always : static_cast<DepthTest>(index);
+  }
+  if (const std::string_view name = settings.text(Setting::blend, primitive); !name.empty())
+    state.blend = static_cast<Blend>(find_name(blend_names, name, "blend"));
+  state.zwrite = settings.number(Setting::zwrite, primitive, 1) != 0;
+  state.alpha_cutoff = static_cast<float>(
+      std::clamp(settings.number(Setting::alpha_cutoff, primitive, 0), 0.0, 1.0));
+  return state;
+}
+
+}  // namespace impl
+
+void set_render_state(Detail& detail, const RenderStateOptions& options) {
+  using namespace impl;
+  const float cutoff = options.alpha_cutoff.value_or(0);
+  require(cutoff >= 0 && cutoff <= 1, "alpha_cutoff", "0 to 1", cutoff);
+  Store& store = store_of(detail);
+  const Selected primitives(store, options.group, Domain::primitive);
+  const auto set_number = [&](std::string_view name, Storage usual, double number) {
+    const Attribute* old = store.find(name);
+    const bool is_numeric = old && old->info.type.storage != Storage::string;
+    const ValueType type{is_numeric ? old->info.type.storage : usual, 1};
+    std::byte* rows = output_attribute(store, Domain::primitive, name, type).values.change(0, 0);
+    primitives.parallel_for_each(
+        [&](std::uint32_t slot) { write_number(type, rows, slot, 0, number); });
+  };
+  all_or_nothing(store, [&] {
+    if (options.queue) set_number("queue", Storage::int32, *options.queue);
+    if (options.ztest)
+      set_text(store, Domain::primitive, primitives, "ztest",
+               test_names.at(static_cast<std::size_t>(*options.ztest)));
+    if (options.zwrite) set_number("zwrite", Storage::int32, *options.zwrite ? 1 : 0);
+    if (options.blend)
+      set_text(store, Domain::primitive, primitives, "blend",
+               blend_names.at(static_cast<std::size_t>(*options.blend)));
+    if (options.alpha_cutoff) set_number("alpha_cutoff", Storage::float32, cutoff);
+  });
+}
+
+}  // namespace kiln

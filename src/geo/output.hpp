@@ -1,0 +1,55 @@
+#pragma once
+
+// How an operator writes its results.
+
+#include <optional>
+#include <string_view>
+
+#include "base/fail.hpp"
+#include "geo/selected.hpp"
+
+namespace kiln::impl {
+
+/// Runs the several steps of an operator, and puts the Store back if one throws. Columns that the
+/// steps write are copied first, so this is for operators whose cost follows the mesh anyway.
+template <class Steps>
+auto all_or_nothing(Store& store, const Steps& steps) {
+  Store before = store;
+  try {
+    return steps();
+  } catch (...) {
+    store = std::move(before);
+    throw;
+  }
+}
+
+template <Domain D>
+SlotSet slots_of(IdRange<D> range) {
+  SlotSet slots;
+  if (!range.empty())
+    slots.insert_range(range[0].slot, range[0].slot + static_cast<std::uint32_t>(range.size()));
+  return slots;
+}
+
+/// Sets a group to just these members. Does nothing for an empty name.
+void name_group(Table& table, std::string_view name, SlotSet members, Role role = Role::none);
+
+/// The attribute to write results to, with every row writable. It is added if need be, or moved
+/// from another domain. Throws `type_mismatch`, having changed nothing.
+Attribute& output_attribute(Store& store, Domain domain, std::string_view name, ValueType type,
+                            std::optional<Role> role = {});
+
+/// Throws what `output_attribute` would, for an operator that has other changes to make first.
+void check_output(const Store& store, std::string_view name, ValueType type);
+
+template <class T>
+T* output_rows(Store& store, Domain domain, std::string_view name) {
+  return reinterpret_cast<T*>(
+      output_attribute(store, domain, name, type_of<T>).values.change(0, 0));
+}
+
+/// Writes one text to the elements, through `output_attribute`.
+void set_text(Store& store, Domain domain, const Selected& elements, std::string_view name,
+              std::string_view text);
+
+}  // namespace kiln::impl
