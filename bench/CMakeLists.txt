@@ -1,6 +1,7 @@
 find_package(benchmark REQUIRED)
 
-add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp card_bench.cpp compile_bench.cpp edit_bench.cpp
+add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
+                          compile_bench.cpp edit_bench.cpp
                           model_bench.cpp obj_bench.cpp ray_bench.cpp)
 kiln_configure(kiln_bench)
 target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)
@@ -26,6 +27,16 @@ endif()
 find_path(KILN_CGAL_INCLUDE CGAL/Surface_mesh.h)
 if(KILN_CGAL_INCLUDE)
   kiln_add_peer(cgal.cpp)
+endif()
+
+find_package(box2d QUIET)
+if(box2d_FOUND)
+  kiln_add_peer(box2d.cpp box2d::box2d)
+endif()
+
+pkg_check_modules(fcl QUIET IMPORTED_TARGET fcl)
+if(fcl_FOUND)
+  kiln_add_peer(fcl.cpp PkgConfig::fcl)
 endif()
 
 find_program(KILN_BLENDER blender)

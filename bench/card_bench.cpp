@@ -26,27 +26,32 @@ Detail tile_scene() {
   return scene;
 }
 
+enum class Stand : std::uint8_t { square, turned, among };
+
 /// The camera drifts, so that no frame repeats the last.
-Camera next_camera(bool is_turned) {
+Camera next_camera(Stand stand) {
   static std::uint32_t frame = 0;
   const float drift = impl::random_unit(3, ++frame);
   const Vec3 target(45 + drift, 0, 45);
-  if (is_turned) return {.eye = target + Vec3(60 + 9 * drift, 90, 110), .target = target};
+  if (stand == Stand::among)
+    return {.eye = target + Vec3(drift, 8, 12), .target = target, .fov_degrees = 60};
+  if (stand == Stand::turned)
+    return {.eye = target + Vec3(60 + 9 * drift, 90, 110), .target = target};
   return {.eye = target + Vec3(0, 90 + 9 * drift, 110), .target = target, .ortho_height = 70};
 }
 
-template <bool IsTurned>
+template <Stand From>
 void sort_by_planes(Trial& trial) {
   static const Snapshot scene = compile(tile_scene());
   static CardSorter sorter;
-  const SortCardsOptions options{next_camera(IsTurned)};
+  const SortCardsOptions options{next_camera(From)};
   trial.time([&] { trial.result(static_cast<double>(sorter.sort(scene, options).cards.size())); });
 }
 
-template <bool IsTurned>
+template <Stand From>
 void sort_by_depth(Trial& trial) {
   static const Detail scene = tile_scene();
-  const Camera camera = next_camera(IsTurned);
+  const Camera camera = next_camera(From);
   const Vec3 forward = (*camera.target - *camera.eye).normalized();
   std::vector<std::pair<float, std::uint32_t>> depths(scene.primitive_count());
   const auto corners = scene.positions();
@@ -56,10 +61,12 @@ void sort_by_depth(Trial& trial) {
   trial.result(static_cast<double>(depths.size()));
 }
 
-const KilnSide cards("cards", sort_by_planes<false>);
-const PeerSide cards_peer("cards", sort_by_depth<false>);
-const KilnSide turned_cards("cards_turned", sort_by_planes<true>);
-const PeerSide turned_cards_peer("cards_turned", sort_by_depth<true>);
+const KilnSide cards("cards", sort_by_planes<Stand::square>);
+const PeerSide cards_peer("cards", sort_by_depth<Stand::square>);
+const KilnSide turned_cards("cards_turned", sort_by_planes<Stand::turned>);
+const PeerSide turned_cards_peer("cards_turned", sort_by_depth<Stand::turned>);
+const KilnSide near_cards("cards_among", sort_by_planes<Stand::among>);
+const PeerSide near_cards_peer("cards_among", sort_by_depth<Stand::among>);
 
 }  // namespace
 }  // namespace kiln::bench

@@ -21,6 +21,15 @@ const std::vector<Row>& rows() {
       {"cusp", "Normals with a 30° cusp", "Blender", 5},
       {"cards", "Exact order of 10,000 cards", "std::sort of depths", 0.1},
       {"cards_turned", "The same, turned and in perspective", "std::sort of depths", 0.1},
+      {"cards_among", "The same, from among the cards", "std::sort of depths", 0.1},
+      {"grid_2d", "100,000 moving boxes, 2D grid", "Box2D", 3},
+      {"tree_2d", "The same, quadtree", "Box2D", 3},
+      {"mixed_grid_2d", "Mixed sizes, 2D grid", "Box2D", 0},
+      {"mixed_tree_2d", "Mixed sizes, quadtree", "Box2D", 0},
+      {"grid_3d", "100,000 moving boxes, 3D grid", "FCL", 3},
+      {"tree_3d", "The same, octree", "FCL", 3},
+      {"mesh_contacts", "Mesh against mesh, every contact", "FCL", 1, 1e-3},
+      {"mesh_overlaps", "Mesh against mesh, yes or no", "FCL", 1},
       {"one_face", "Extrude one face, 1,000 times", "Kiln on a cube", 0},
   };
   return table;

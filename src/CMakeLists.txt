@@ -8,7 +8,7 @@ function(kiln_add_library target)
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR}/include PRIVATE .)
 endfunction()
 
-kiln_add_library(kiln_core base geo snapshot cards shapes ops render)
+kiln_add_library(kiln_core base geo snapshot cards collide shapes ops render)
 add_library(kiln::core ALIAS kiln_core)
 target_link_libraries(kiln_core PUBLIC Eigen3::Eigen PRIVATE TBB::tbb fmt::fmt)
 

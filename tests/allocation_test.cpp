@@ -30,25 +30,27 @@ long count_allocations(const Work& work) {
 
 }  // namespace
 
-void* operator new(std::size_t size) {
+// Inlined, these would look to the compiler like a mismatch of new and free.
+[[gnu::noinline]] void* operator new(std::size_t size) {
   return counted_allocation(size, alignof(std::max_align_t));
 }
-void* operator new(std::size_t size, std::align_val_t alignment) {
+[[gnu::noinline]] void* operator new(std::size_t size, std::align_val_t alignment) {
   return counted_allocation(size, static_cast<std::size_t>(alignment));
 }
-void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
+[[gnu::noinline]] void* operator new(std::size_t size, const std::nothrow_t& /*tag*/) noexcept {
   return std::malloc(size);
 }
-void operator delete(void* memory) noexcept {
+[[gnu::noinline]] void operator delete(void* memory) noexcept {
   std::free(memory);
 }
-void operator delete(void* memory, std::size_t /*size*/) noexcept {
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept {
   std::free(memory);
 }
-void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
+[[gnu::noinline]] void operator delete(void* memory, std::align_val_t /*alignment*/) noexcept {
   std::free(memory);
 }
-void operator delete(void* memory, std::size_t /*size*/, std::align_val_t /*alignment*/) noexcept {
+[[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/,
+                                       std::align_val_t /*alignment*/) noexcept {
   std::free(memory);
 }
 
@@ -158,6 +160,30 @@ TEST_CASE("a warm card sorter allocates nothing, even when it splits") {
   const DrawList first = sorter.sort(snapshot, options);
   CHECK(first.split.size() + first.conflicts.size() > 0);
   CHECK(count_allocations([&] { sorter.sort(snapshot, options); }) == 0);
+}
+
+TEST_CASE("a warm broad phase allocates nothing") {
+  BroadPhase3 phase({GENERATE(std::optional<float>(), 1.0F)});
+  const auto box_at = [](std::size_t i, int time) {
+    const Vec3 low =
+        9 * (Vec3(1, 2.3F, 3.7F) * static_cast<float>(i) + Vec3::Constant(static_cast<float>(time)))
+                .array()
+                .sin();
+    return Box3(low, low + Vec3::Constant(i % 50 == 0 ? 4 : 0.5F));
+  };
+  std::vector<BodyId> bodies(2000);
+  for (std::size_t i = 0; i < bodies.size(); ++i) bodies[i] = phase.insert(box_at(i, 0));
+  const auto play = [&] {
+    for (int time = 0; time < 3; ++time) {
+      for (std::size_t i = 0; i < bodies.size(); ++i) phase.move(bodies[i], box_at(i, time));
+      phase.remove(bodies[7]);
+      bodies[7] = phase.insert(box_at(7, time));
+      phase.step();
+    }
+  };
+  play();
+  play();
+  CHECK(count_allocations(play) == 0);
 }
 
 TEST_CASE("running out of memory in an edit leaves the Detail as it was") {

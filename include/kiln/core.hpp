@@ -9,11 +9,16 @@
 #include <kiln/cards/cards.hpp>
 #include <kiln/cards/render_state.hpp>
 #include <kiln/cards/sorter.hpp>
+#include <kiln/collide/broad_phase.hpp>
+#include <kiln/collide/cells.hpp>
+#include <kiln/collide/contact.hpp>
+#include <kiln/collide/mesh_collider.hpp>
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 #include <kiln/ops/attributes.hpp>
+#include <kiln/ops/collide.hpp>
 #include <kiln/ops/deform.hpp>
 #include <kiln/ops/groups.hpp>
 #include <kiln/ops/model.hpp>

@@ -9,7 +9,7 @@
 namespace kiln::impl {
 namespace {
 
-using Columns = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic>;
+using ChannelColumns = Eigen::Matrix<double, Eigen::Dynamic, Eigen::Dynamic>;
 
 /// One triangle's share of the normal equations.
 struct Moments {
@@ -42,11 +42,11 @@ Triangle nodes_of(const Surface& surface, std::uint32_t triangle) {
 
 /// Returns the rows that have samples; the others hold nothing.
 std::vector<bool> solve(const Surface& surface, const Samples& samples, float smoothness,
-                        Columns& values) {
+                        ChannelColumns& values) {
   const Eigen::Index size = values.rows();
   Eigen::VectorXd diagonal = Eigen::VectorXd::Zero(size);
   Eigen::VectorXd totals = Eigen::VectorXd::Zero(size);
-  Columns loads = Columns::Zero(size, values.cols());
+  ChannelColumns loads = ChannelColumns::Zero(size, values.cols());
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(3 * surface.triangles.size() + surface.nodes.size());
   for (std::size_t i = 0; i < surface.triangles.size(); ++i) {
@@ -157,7 +157,7 @@ Array<Vec4> fit_surface(const Surface& surface, const Samples& samples, int chan
   if (bounds.isEmpty()) return values;
   bounds.min() = bounds.min().cwiseMin(0);
 
-  Columns solved(static_cast<Eigen::Index>(values.size()), channels);
+  ChannelColumns solved(static_cast<Eigen::Index>(values.size()), channels);
   const std::vector<bool> has_samples = solve(surface, samples, smoothness, solved);
   parallel_for(values.size(), [&](std::uint32_t node) {
     if (!has_samples[node]) return;

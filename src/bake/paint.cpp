@@ -21,6 +21,7 @@ class Brush {
       : store_(store),
         scene_(scene),
         options_(options),
+        test_(scene.snapshot(), ray.filter, ray.min_alpha),
         eye_(ray.origin - scene.shift()),
         centre_(hit.position - scene.shift()) {
     std::vector<std::uint32_t> triangles;
@@ -41,6 +42,7 @@ class Brush {
 
  private:
   void cover(std::uint32_t triangle) {
+    if (!test_.accepts(triangle)) return;
     const auto corners = scene_.corners(triangle);
     const Vec3 normal =
         polygon_normal(3, [&](std::size_t i) { return corners[i]; }).normalized().cast<float>();
@@ -55,7 +57,7 @@ class Brush {
           place + (middle - place) / 256 + (is_front ? 1.0F : -1.0F) * lift_over(corners) * normal;
       const Vec3 sight = eye_ - from;
       if (options_.visible &&
-          scene_.is_blocked({from, unit_or(sight, Vec3::UnitY()), 0, sight.norm()}))
+          scene_.first_crossing({from, unit_or(sight, Vec3::UnitY()), 0, sight.norm()}, &test_))
         return;
       strengths_[slot] = std::max(strengths_[slot], strength);
     };
@@ -83,6 +85,7 @@ class Brush {
   const Store& store_;
   const Scene& scene_;
   const PaintOptions& options_;
+  HitTest test_;
   Vec3 eye_;
   Vec3 centre_;
   std::map<std::uint32_t, float> strengths_;

@@ -1,9 +1,9 @@
 #include <kiln/bake/transfer.hpp>
-#include <kiln/snapshot/compile.hpp>
 
 #include "ops/normals.hpp"
 #include "ops/support.hpp"
 #include "ray/scene.hpp"
+#include "snapshot/packed.hpp"
 
 namespace kiln {
 namespace impl {
@@ -52,8 +52,7 @@ ProjectResult project(Detail& detail, const Detail& surface, const ProjectOption
   Store& store = store_of(detail);
   if (options.align) check_output(store, "N", type_of<Vec3>);
   const Selected points(store, options.group, Domain::point);
-  const Scene scene(compile(surface, {.attributes = std::vector<std::string>()}),
-                    {.progress = options.progress});
+  const Scene scene(compile_positions(surface), {.progress = options.progress});
 
   std::vector<std::optional<Landing>> landings(points.size());
   Meter meter(options.progress, points.size());

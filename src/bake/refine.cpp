@@ -87,7 +87,7 @@ class Refiner {
   }
 
   std::size_t longest_side(std::size_t triangle) const {
-    return std::ranges::max({3 * triangle, 3 * triangle + 1, 3 * triangle + 2}, {},
+    return std::ranges::max(std::array{3 * triangle, 3 * triangle + 1, 3 * triangle + 2}, {},
                             [&](std::size_t side) { return length(side); });
   }
 
@@ -100,7 +100,8 @@ class Refiner {
   }
 
   void split(std::array<Corner, 3> corners, std::uint32_t primitive) {
-    std::ranges::rotate(corners, std::ranges::max_element(corners, {}, &Corner::split_length));
+    std::rotate(corners.begin(), std::ranges::max_element(corners, {}, &Corner::split_length),
+                corners.end());
     auto [a, b, c] = corners;
     if (a.split_length == 0) {
       for (const Corner& corner : corners) {

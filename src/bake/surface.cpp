@@ -1,10 +1,10 @@
 #include "bake/surface.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include <kiln/snapshot/compile.hpp>
 
+#include "base/places.hpp"
 #include "geo/numbers.hpp"
 #include "ops/normals.hpp"
 
@@ -41,22 +41,8 @@ void find_nodes(Surface& surface) {
 }  // namespace
 
 Array<std::uint32_t> places_of(const Snapshot& snapshot) {
-  using Key = std::array<std::uint32_t, 4>;  // The position's bits, then the render vertex.
-  const auto positions = snapshot.positions();
-  Array<Key> keys(positions.size());
-  parallel_for(keys.size(), [&](std::uint32_t vertex) {
-    const auto bits = [&](int axis) {
-      return std::bit_cast<std::uint32_t>(positions[vertex][axis] + 0.0F);
-    };
-    keys[vertex] = {bits(0), bits(1), bits(2), vertex};
-  });
-  std::ranges::sort(keys);
-  Array<std::uint32_t> places(keys.size());
-  for (std::size_t i = 0, first = 0; i < keys.size(); ++i) {
-    if (!std::equal(keys[i].begin(), keys[i].begin() + 3, keys[first].begin())) first = i;
-    places[keys[i][3]] = keys[first][3];
-  }
-  return places;
+  return first_at_each_place(snapshot.vertex_count(), [positions = snapshot.positions()](
+                                                          std::size_t i) { return positions[i]; });
 }
 
 Surface::Surface(const Detail& source, const Selected& primitives, const SceneOptions& options)

@@ -1,8 +1,6 @@
 #include <algorithm>
 #include <memory>
 
-#include <Eigen/Eigenvalues>
-
 #include "bake/pieces.hpp"
 #include "bake/pipeline.hpp"
 
@@ -35,15 +33,8 @@ class Gauge {
       const Eigen::Vector4d row = place.homogeneous();
       moments[piece] += row * row.transpose();
     });
-    for (std::size_t i = 0; i < hulls_.size(); ++i) {
-      const Vec3d sum = moments[i].col(3).head<3>();
-      const Eigen::Matrix3d spread =
-          moments[i].topLeftCorner<3, 3>() - sum * sum.transpose() / moments[i](3, 3);
-      hulls_[i].axes = Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>()
-                           .computeDirect(spread)
-                           .eigenvectors()
-                           .transpose();
-    }
+    for (std::size_t i = 0; i < hulls_.size(); ++i)
+      hulls_[i].axes = principal_axes(moments[i]).transpose();
     for_each_corner([&](std::size_t piece, const Vec3d& place) {
       hulls_[piece].upright.extend(place);
       hulls_[piece].turned.extend(hulls_[piece].axes * place);

@@ -4,7 +4,6 @@
 #include <sstream>
 
 #include <kiln/bake/transfer.hpp>
-#include <kiln/snapshot/compile.hpp>
 
 #include "bake/pipeline.hpp"
 #include "base/text.hpp"
@@ -47,8 +46,8 @@ std::vector<const Attribute*> attributes_named(const Store& source, const std::s
   if (chosen.empty())
     fail(ErrorCode::not_found, "no attribute of the source matches '{}'", excerpt(names));
   // Positions go last, since the others are found by them.
-  std::ranges::stable_partition(chosen,
-                                [](const Attribute* each) { return each->info.name != "P"; });
+  std::stable_partition(chosen.begin(), chosen.end(),
+                        [](const Attribute* each) { return each->info.name != "P"; });
   return chosen;
 }
 
@@ -57,8 +56,7 @@ class Transfer {
   Transfer(const Detail& source, const TransferOptions& options)
       : from_(store_of(source)),
         options_(options),
-        scene_(compile(source, {.attributes = std::vector<std::string>()}),
-               {.progress = part_of(options.progress, 0, 0)}) {
+        scene_(compile_positions(source), {.progress = part_of(options.progress, 0, 0)}) {
     if (scene_.snapshot().triangle_count() == 0)
       fail(ErrorCode::invalid_argument, "the source has no polygons");
   }
@@ -224,7 +222,7 @@ TransferResult transfer_attributes(Detail& detail, const Detail& source,
                       .refine = options.refine,
                       .max_triangles = options.max_triangles};
   check_bake_options(fitting);
-  const Detail held = source;  // It may be `detail` itself.
+  const Detail held = Detail(source);  // A copy, since it may be `detail` itself.
   const std::vector<const Attribute*> attributes =
       attributes_named(store_of(held), options.attributes);
   Transfer transfer(held, options);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include <Eigen/Eigenvalues>
+
 namespace kiln::impl {
 
 std::vector<Vec2d> circle_steps(int steps, double turns) {
@@ -33,6 +35,13 @@ void mend_wrapped_uvs(std::span<Vec2> uvs, const std::vector<bool>& is_on_axis) 
     if (is_on_axis[i]) uvs[i].x() = mean;
     if (mean > 1) uvs[i].x() -= 1;
   }
+}
+
+Eigen::Matrix3d principal_axes(const Eigen::Matrix4d& moments) {
+  const Vec3d sum = moments.col(3).head<3>();
+  const Eigen::Matrix3d spread =
+      moments.topLeftCorner<3, 3>() - sum * sum.transpose() / moments(3, 3);
+  return Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(spread).eigenvectors();
 }
 
 Vec3d nearest_weights(const std::array<Vec3d, 3>& corners) {

@@ -61,6 +61,10 @@ inline double plane_tolerance(const Vec3d& normal, const Box3& bounds) {
          (normal.cwiseAbs().dot(magnitudes.cast<double>()) + 2 * bounds.sizes().maxCoeff());
 }
 
+/// The axes along which places spread least and most, as columns, from the sum of `p *
+/// p.transpose()` over their homogeneous coordinates.
+Eigen::Matrix3d principal_axes(const Eigen::Matrix4d& moments);
+
 /// Of a linear colour, by the weights of ITU-R BT.709. A grey's is its own value.
 inline double luminance(const Vec3& colour) {
   return colour.y() + 0.2126 * (colour.x() - colour.y()) + 0.0722 * (colour.z() - colour.y());

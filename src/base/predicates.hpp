@@ -19,4 +19,23 @@ inline double signed_area(const Vec2& a, const Vec2& b, const Vec2& p) {
                                                                       : exact_signed_area(a, b, p);
 }
 
+double exact_signed_volume(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& p);
+
+/// Six times the volume of a tetrahedron, positive if p is in front of the triangle. The sign is
+/// exact.
+inline double signed_volume(const Vec3& a, const Vec3& b, const Vec3& c, const Vec3& p) {
+  double volume = 0;
+  double magnitude = 0;
+  for (int x = 0; x < 3; ++x) {
+    const int y = (x + 1) % 3;
+    const int z = (x + 2) % 3;
+    const double left = (double{b[y]} - a[y]) * (double{c[z]} - a[z]);
+    const double right = (double{b[z]} - a[z]) * (double{c[y]} - a[y]);
+    const double height = double{p[x]} - a[x];
+    volume += (left - right) * height;
+    magnitude += (std::abs(left) + std::abs(right)) * std::abs(height);
+  }
+  return std::abs(volume) >= 8e-16 * magnitude ? volume : exact_signed_volume(a, b, c, p);
+}
+
 }  // namespace kiln::impl

@@ -26,9 +26,13 @@ const Image::Pixel& nearest_pixel(const Image& image, int x, int y) {
 
 }  // namespace
 
+bool is_whole(const Image& image) {
+  return image.width > 0 && image.height > 0 &&
+         image.pixels.size() == static_cast<std::size_t>(image.width) * image.height;
+}
+
 void check_image(const Image& image) {
-  if (image.width < 1 || image.height < 1 ||
-      image.pixels.size() != static_cast<std::size_t>(image.width) * image.height) {
+  if (!is_whole(image)) {
     fail(ErrorCode::invalid_argument, "an image of {} by {} cannot have {} pixels", image.width,
          image.height, image.pixels.size());
   }

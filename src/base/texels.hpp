@@ -5,7 +5,9 @@
 
 namespace kiln::impl {
 
-/// Throws `invalid_argument` unless the image has pixels, as many as its sides say.
+/// Whether the image has pixels, as many as its sides say.
+bool is_whole(const Image& image);
+/// Throws `invalid_argument` unless it does.
 void check_image(const Image& image);
 
 bool has_transparency(const Image& image);

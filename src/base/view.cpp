@@ -86,7 +86,8 @@ View::View(const Camera& camera, double aspect, std::span<const Vec3> positions)
     eye = target;
     eye += axes.transpose() * framing_offset(*this, positions, radius, !camera.target);
   }
-  near = is_orthographic ? 0 : 1e-6 * radius;
+  const double focus = eye == target ? radius : (target - eye).norm();
+  near = is_orthographic ? 0 : std::min(1e-6 * radius, 1e-4 * focus);
 }
 
 }  // namespace kiln::impl

@@ -33,7 +33,8 @@ class BoxSweep {
     for (auto a = own.begin(); a != own.end(); ++a) {
       for (auto b = a + 1; b != own.end() && b->left <= a->right; ++b) {
         // A pair belongs to the strip in which the later of the two starts.
-        if ((b->bottom <= a->top) & (a->bottom <= b->top) & (a->starts_here | b->starts_here))
+        if (std::max(a->bottom, b->bottom) <= std::min(a->top, b->top) &&
+            (a->starts_here || b->starts_here))
           visit(a->id, b->id);
       }
     }

@@ -7,7 +7,7 @@
 namespace kiln::impl {
 namespace {
 
-using Outline = std::span<const Facets::Corner>;
+using ScreenOutline = std::span<const Facets::Corner>;
 
 double cross_of(const Vec2d& a, const Vec2d& b) {
   return a.x() * b.y() - a.y() * b.x();
@@ -18,7 +18,7 @@ Vec3d place_between(const Vec3d& a, const Vec3d& b, double t) {
 }
 
 /// Whether all of b is outside one of a's edges.
-bool has_parting_edge(Outline a, Outline b, double slack) {
+bool has_parting_edge(ScreenOutline a, ScreenOutline b, double slack) {
   const Vec2d* from = &a.back().screen;
   for (const Facets::Corner& corner : a) {
     const Vec2d edge = corner.screen - *from;
@@ -41,7 +41,7 @@ struct Heights {
   double high = -unlimited;
 };
 
-Heights heights_over(const Plane& plane, Outline outline) {
+Heights heights_over(const Plane& plane, ScreenOutline outline) {
   Heights heights;
   for (const Facets::Corner& corner : outline) heights.add(plane.height(corner.position));
   return heights;
@@ -74,6 +74,10 @@ bool Facets::shape(Facet& facet, std::span<const std::uint32_t> vertices,
   plane.normal = area / length;
   plane.offset = plane.normal.dot(own[0].position);
   plane.tolerance = plane_tolerance(view.axes.transpose() * plane.normal, bounds);
+  // Both cards of a pair bring half. Less than a double's own rounding would cut cards for ever.
+  if (tolerance_)
+    plane.tolerance =
+        std::max(*tolerance_ / 2.0, 1e-4 * plane.tolerance + 1e-13 * own[0].position.norm());
   if (count > 3) {
     const Heights heights = heights_over(plane, {own, count});
     if (heights.high - heights.low > std::max(1e-4 * size, plane.tolerance)) return false;
@@ -105,7 +109,7 @@ bool Facets::shape(Facet& facet, std::span<const std::uint32_t> vertices,
     facet.first += facet.size + 1;
     facet.size = 0;
     clip_polygon(
-        Outline(own, count), 1, 0, depth,
+        ScreenOutline(own, count), 1, 0, depth,
         [](const Corner& a, const Corner& b, double t) {
           return Corner{place_between(a.position, b.position, t), Vec2d::Zero()};
         },
@@ -119,8 +123,9 @@ bool Facets::shape(Facet& facet, std::span<const std::uint32_t> vertices,
   return true;
 }
 
-void Facets::build(const Deck& deck, const View& view) {
+void Facets::build(const Deck& deck, const View& view, std::optional<float> tolerance) {
   view_ = view;
+  tolerance_ = tolerance;
   // An outline has room for one more corner, twice over: before the near plane cuts it, and after.
   const auto room = [](std::uint32_t corners) { return 2 * (corners + 1); };
   const auto cards = deck.cards();
@@ -174,12 +179,14 @@ void Facets::build(const Deck& deck, const View& view) {
 Box2 Facets::screen_bounds(std::uint32_t facet) const {
   Eigen::AlignedBox2d bounds;
   for (const Corner& corner : outline(facets_[facet])) bounds.extend(corner.screen);
+  // Beside the eye, cards project without bound. No frame reaches 80 degrees out, or 4 times its
+  // height.
+  const Vec2d reach =
+      Vec2d::Constant(view_->is_orthographic ? 1e30 : std::max(5.7, 4 * view_->half_frame.y()));
+  bounds.clamp({-reach, reach});
   if (bounds.isEmpty()) return {};
-  const auto narrowed = [](const Vec2d& place) -> Vec2 {
-    return place.cwiseMax(-1e30).cwiseMin(1e30).cast<float>();
-  };
   const Vec2d slack = Vec2d::Constant(facets_[facet].slack / 2);
-  return {narrowed(bounds.min() + slack), narrowed(bounds.max() - slack)};
+  return {(bounds.min() + slack).cast<float>(), (bounds.max() - slack).cast<float>()};
 }
 
 void Facets::clip_to_shadow(const Facet& a, const Facet& b, Scratch& scratch) const {

@@ -49,16 +49,16 @@ class Facets {
   /// Room for one thread to clip in.
   using Scratch = std::array<std::vector<Vec3d>, 2>;
 
-  void build(const Deck& deck, const View& view);
+  void build(const Deck& deck, const View& view, std::optional<float> tolerance);
 
   std::size_t size() const { return facets_.size(); }
   const Facet& operator[](std::size_t facet) const { return facets_[facet]; }
   const View& view() const { return *view_; }
-  /// Of facets that have not been cut, a little shrunk so that those that only touch are apart.
+  /// A little shrunk, so that those that only touch are apart. It is empty far outside any frame.
   Box2 screen_bounds(std::uint32_t facet) const;
 
-  /// Where a lies relative to b, over the part of the screen that they share.
-  Relation relate(std::uint32_t a, std::uint32_t b, Scratch& scratch) const;
+  /// Where the first lies relative to the second, over the part of the screen that they share.
+  Relation relate(std::uint32_t first, std::uint32_t second, Scratch& scratch) const;
   /// The shared screen area over which a is behind b, and that over which it is in front.
   Vec2d shared_areas(std::uint32_t a, std::uint32_t b, Scratch& scratch) const;
 
@@ -96,6 +96,7 @@ class Facets {
   void clip_to_shadow(const Facet& a, const Facet& b, Scratch& scratch) const;
 
   std::optional<View> view_;
+  std::optional<float> tolerance_;
   Array<Facet> facets_;
   Array<Corner> corners_;
   Array<std::uint32_t> vertices_;

@@ -34,6 +34,7 @@ std::array<double, 3> key_of(const Deck& deck, const Card& card, const Vec3d& aw
 
 void Ordering::run(const Snapshot& snapshot, const SortCardsOptions& options, bool by_queue) {
   require_positive(options.tile_size, "tile_size");
+  require_at_least(options.tolerance.value_or(0), 0, "tolerance");
   report(options.progress, 0);
   deck_.read(snapshot, by_queue);
   // With an eye, the view needs only the bounds.
@@ -55,17 +56,18 @@ void Ordering::order_by_planes(const View& view, const SortCardsOptions& options
   for (const std::uint32_t facet : planes_.order()) {
     const std::uint32_t card = facets()[facet].card;
     if (planes_.is_split(card)) {
-      entries_.push_back({card, facet});
+      entries_.push_back({card, facet, planes_.has_conflict(facet)});
     } else if (facet == card) {
-      entries_.push_back({card, no_slot});
+      entries_.push_back({card, no_slot, planes_.has_conflict(facet)});
     }
+    if (planes_.has_conflict(facet)) conflicts_.push_back(primitive_of(deck_[card]));
   }
   for (std::uint32_t card = 0; card < deck_.cards().size(); ++card) {
     if (planes_.is_split(card)) split_.push_back(primitive_of(deck_[card]));
-    if (planes_.has_conflict(card)) conflicts_.push_back(primitive_of(deck_[card]));
   }
   std::ranges::sort(split_, {}, &PrimitiveId::slot);
   std::ranges::sort(conflicts_, {}, &PrimitiveId::slot);
+  conflicts_.erase(std::unique(conflicts_.begin(), conflicts_.end()), conflicts_.end());
 }
 
 void Ordering::order_by_keys(const View& view, const SortCardsOptions& options) {

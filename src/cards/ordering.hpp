@@ -15,6 +15,7 @@ class Ordering {
   struct Entry {
     std::uint32_t card;
     std::uint32_t facet;  ///< `no_slot` for the whole card.
+    bool has_conflict = false;
   };
 
   void run(const Snapshot& snapshot, const SortCardsOptions& options, bool by_queue);

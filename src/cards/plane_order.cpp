@@ -11,34 +11,36 @@ namespace kiln::impl {
 
 void PlaneOrder::run(const Deck& deck, const View& view, const SortCardsOptions& options) {
   deck_ = &deck;
-  facets_.build(deck, view);
+  facets_.build(deck, view, options.tolerance);
   is_nested_ = deck.has_groups() || facets_.size() > deck.cards().size();
   is_split_.assign(deck.cards().size(), false);
-  has_conflict_.assign(deck.cards().size(), false);
+  is_frozen_.clear();
   find_pairs(options);
-  // A bent polygon can hide part of itself, and a whole one draws its triangles in their own order.
-  for (std::size_t i = 0; i < pairs_.size() && is_nested_; ++i) {
-    const std::uint32_t card = facets_[pairs_[i].behind].card;
-    if (card == facets_[pairs_[i].in_front].card && pairs_[i].behind > pairs_[i].in_front)
-      (options.split ? is_split_ : has_conflict_)[card] = true;
+  for (const Pair& pair : pairs_) {
+    if (options.split && is_nested_ && hides_itself(pair))
+      is_split_[facets_[pair.behind].card] = true;
   }
-
-  // Each round can make four pairs of one, and the work of all rounds is bounded as well.
-  const std::size_t most_pairs = pairs_.size() + options.max_pairs / 16;
   bool is_sorted = false;
-  for (std::size_t work = 0;
-       options.split && pairs_.size() < most_pairs && work < 4 * options.max_pairs;
-       work += pairs_.size()) {
-    report(options.progress, 0.5F);
-    if (!cut_crossings()) {
-      is_sorted = !is_nested_ && sort_level(0);
-      if (is_sorted || !cut_cycles()) break;
-    }
-    pair_pieces();
+  if (options.split && !cut_until_sorted(options, is_sorted)) {
+    // A tangle has used up the budget. It is left as it is, and the rest get a budget of their own.
+    freeze_tangles();
+    cut_until_sorted(options, is_sorted);
+    is_frozen_.clear();
+    is_sorted = false;
   }
   report(options.progress, 0.75F);
+  has_conflict_.assign(facets_.size(), false);
   settle_crossings();
   rank(is_sorted);
+}
+
+bool PlaneOrder::hides_itself(const Pair& pair) const {
+  const std::uint32_t card = facets_[pair.behind].card;
+  return card == facets_[pair.in_front].card && !is_split_[card] && pair.behind > pair.in_front;
+}
+
+void PlaneOrder::mark_conflict(const Pair& pair) {
+  has_conflict_[node_of(pair.behind, 1)] = has_conflict_[node_of(pair.in_front, 1)] = true;
 }
 
 std::uint32_t PlaneOrder::node_of(std::uint32_t facet, int level) const {
@@ -83,7 +85,8 @@ void PlaneOrder::find_pairs(const SortCardsOptions& options) {
   const auto count = [&](std::size_t more) {
     if ((tested += more) > std::min<std::size_t>(options.max_pairs, no_slot / 8))
       fail(ErrorCode::limit_exceeded,
-           "more than {} pairs of cards overlap on screen, which is the limit", options.max_pairs);
+           "more than {} pairs of cards overlap on screen, which is the limit; max-pairs raises it",
+           options.max_pairs);
     meter.advance(0);
   };
   for (auto rest = std::span(items_); !rest.empty();) {
@@ -115,6 +118,7 @@ bool PlaneOrder::sort_level(int level) {
   graph_.edges.clear();
   for (std::uint32_t i = 0; i < pairs_.size(); ++i) {
     const Pair& pair = pairs_[i];
+    if (is_frozen(pair.behind) || is_frozen(pair.in_front)) continue;
     if (!is_nested_) {
       graph_.edges.push_back({pair.behind, pair.in_front, i});
     } else if (level_of(pair) == level) {
@@ -126,10 +130,11 @@ bool PlaneOrder::sort_level(int level) {
 
 void PlaneOrder::settle_crossings() {
   for (Pair& pair : pairs_) {
+    if (is_nested_ && hides_itself(pair)) mark_conflict(pair);
     if (!pair.is_crossing) continue;
     const Vec2d areas = facets_.shared_areas(pair.behind, pair.in_front, scratch_);
     if (areas[1] > areas[0]) std::swap(pair.behind, pair.in_front);
-    has_conflict_[facets_[pair.behind].card] = has_conflict_[facets_[pair.in_front].card] = true;
+    mark_conflict(pair);
   }
 }
 
@@ -160,9 +165,7 @@ void PlaneOrder::rank(bool is_sorted) {
       ranks[graph_.order()[place]] = place;
     for (std::size_t i = 0; i < graph_.edges.size() && has_knots; ++i) {
       const auto& [before, after, pair] = graph_.edges[i];
-      if (ranks[before] > ranks[after])
-        has_conflict_[facets_[pairs_[pair].behind].card] =
-            has_conflict_[facets_[pairs_[pair].in_front].card] = true;
+      if (ranks[before] > ranks[after]) mark_conflict(pairs_[pair]);
     }
   }
 

@@ -25,7 +25,8 @@ class PlaneOrder {
   /// The facets that were not cut, back to front. Those of a whole card lie together.
   std::span<const std::uint32_t> order() const { return order_; }
   bool is_split(std::uint32_t card) const { return is_split_[card]; }
-  bool has_conflict(std::uint32_t card) const { return has_conflict_[card]; }
+  /// Of a whole card's first facet, or of a piece.
+  bool has_conflict(std::uint32_t facet) const { return has_conflict_[facet]; }
 
  private:
   struct Pair {
@@ -49,6 +50,19 @@ class PlaneOrder {
   std::optional<Pair> decide(std::uint32_t a, std::uint32_t b, Facets::Scratch& scratch) const;
   /// Returns whether the level has no cycles.
   bool sort_level(int level);
+
+  /// A bent polygon can hide part of itself, and a whole one draws its triangles in their own
+  /// order.
+  bool hides_itself(const Pair& pair) const;
+  void mark_conflict(const Pair& pair);
+
+  /// Returns false if it ran out of budget. `is_sorted` says whether the graph holds the only
+  /// level's order.
+  bool cut_until_sorted(const SortCardsOptions& options, bool& is_sorted);
+  void freeze_tangles();
+  bool is_frozen(std::uint32_t facet) const {
+    return !is_frozen_.empty() && is_frozen_[facets_[facet].card];
+  }
 
   // These return whether they cut anything.
   bool cut_crossings();
@@ -75,6 +89,7 @@ class PlaneOrder {
   std::array<std::vector<std::uint32_t>, level_count> ranks_;
   std::vector<std::uint32_t> order_;
   std::vector<bool> is_split_;
+  std::vector<bool> is_frozen_;  // Empty if none is.
   std::vector<bool> has_conflict_;
 };
 

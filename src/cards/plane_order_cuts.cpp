@@ -2,9 +2,39 @@
 
 #include <algorithm>
 
+#include "base/parallel.hpp"
 #include "cards/plane_order.hpp"
 
 namespace kiln::impl {
+
+bool PlaneOrder::cut_until_sorted(const SortCardsOptions& options, bool& is_sorted) {
+  // Each round can make four pairs of one, and the work of all rounds is bounded as well.
+  const std::size_t most_pairs = pairs_.size() + options.max_pairs / 8;
+  const std::size_t most_work =
+      (is_frozen_.empty() ? 12 : 4) * std::min<std::size_t>(options.max_pairs, no_slot);
+  for (std::size_t work = 0; pairs_.size() <= most_pairs && work <= most_work;
+       work += pairs_.size()) {
+    report(options.progress, 0.5F);
+    if (!cut_crossings()) {
+      is_sorted = !is_nested_ && sort_level(0);
+      if (is_sorted || !cut_cycles()) return true;
+    }
+    pair_pieces();
+  }
+  return false;
+}
+
+/// A card is in a tangle if it has been cut, or is still crossed, more than a few times.
+void PlaneOrder::freeze_tangles() {
+  crossing_counts_.assign(deck_->cards().size(), 0);
+  for (std::size_t facet = 0; facet < facets_.size(); ++facet)
+    crossing_counts_[facets_[facet].card] += facets_[facet].is_cut() ? 1 : 0;
+  for (const Pair& pair : pairs_) {
+    for (const std::uint32_t facet : {pair.behind, pair.in_front})
+      crossing_counts_[facets_[facet].card] += pair.is_crossing ? 1 : 0;
+  }
+  for (const std::uint32_t count : crossing_counts_) is_frozen_.push_back(count > 8);
+}
 
 bool PlaneOrder::cut_crossings() {
   if (std::ranges::none_of(pairs_, &Pair::is_crossing)) return false;
@@ -15,11 +45,11 @@ bool PlaneOrder::cut_crossings() {
   }
   const std::size_t before = facets_.size();
   for (const Pair& pair : pairs_) {
-    if (!pair.is_crossing) continue;
+    if (!pair.is_crossing || (is_frozen(pair.behind) && is_frozen(pair.in_front))) continue;
     // A group is drawn in one go, so cutting a member cannot let an outsider through it.
     const bool are_together = card_of(pair.behind).leader == card_of(pair.in_front).leader;
     const auto is_fixed = [&](std::uint32_t facet) {
-      return !are_together && card_of(facet).is_grouped;
+      return is_frozen(facet) || (!are_together && card_of(facet).is_grouped);
     };
     // Posts through one floor are cut once each, and the floor not at all.
     const auto cost = [&](std::uint32_t facet) {

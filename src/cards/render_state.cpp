@@ -87,7 +87,11 @@ void set_render_state(Detail& detail, const RenderStateOptions& options) {
         [&](std::uint32_t slot) { write_number(type, rows, slot, 0, number); });
   };
   all_or_nothing(store, [&] {
-    if (options.queue) set_number("queue", Storage::int32, *options.queue);
+    if (options.queue && Settings(store).is_text(Setting::queue)) {
+      set_text(store, Domain::primitive, primitives, "queue", fmt::format("{}", *options.queue));
+    } else if (options.queue) {
+      set_number("queue", Storage::int32, *options.queue);
+    }
     if (options.ztest)
       set_text(store, Domain::primitive, primitives, "ztest",
                test_names.at(static_cast<std::size_t>(*options.ztest)));

@@ -2,8 +2,6 @@
 
 #include <map>
 
-#include <kiln/snapshot/compile.hpp>
-
 #include "cards/ordering.hpp"
 #include "geo/combine.hpp"
 #include "geo/edit_builder.hpp"
@@ -95,7 +93,7 @@ class PieceWriter {
 
 SortCardsResult sort_cards(Detail& detail, const SortCardsOptions& options) {
   using namespace impl;
-  const Snapshot snapshot = compile(detail, {.attributes = std::vector<std::string>()});
+  const Snapshot snapshot = compile_positions(detail);
   Ordering ordering;
   ordering.run(snapshot, options, false);
 
@@ -103,13 +101,11 @@ SortCardsResult sort_cards(Detail& detail, const SortCardsOptions& options) {
   Store store = store_of(detail);
   PieceWriter pieces(store, ordering);
   Array<std::uint32_t> order;
-  SlotSet troubled;
-  for (const PrimitiveId card : ordering.conflicts()) troubled.set(card.slot, true);
   std::vector<std::size_t> conflicts;
-  for (const auto [number, facet] : ordering.entries()) {
+  for (const auto [number, facet, has_conflict] : ordering.entries()) {
     const Card& card = ordering.deck()[number];
     if (facet != no_slot && !pieces.add(card, facet)) continue;
-    if (troubled.contains(card.slot)) conflicts.push_back(order.size());
+    if (has_conflict) conflicts.push_back(order.size());
     order.push_back(facet == no_slot
                         ? card.slot
                         : store.primitives.slots + pieces.builder.edit.primitives.size() - 1);

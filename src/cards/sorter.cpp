@@ -41,7 +41,7 @@ struct CardSorter::Buffers {
       runs_.back().index_count += count;
     };
     for (const Card& card : deck.opaque()) add(card, no_slot);
-    for (const auto [card, facet] : ordering_.entries()) add(deck[card], facet);
+    for (const Ordering::Entry& entry : ordering_.entries()) add(deck[entry.card], entry.facet);
     blend_added_vertices(snapshot);
     return {cards_, indices_, runs_, streams_, ordering_.split(), ordering_.conflicts()};
   }

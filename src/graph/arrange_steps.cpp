@@ -67,6 +67,8 @@ void add_arrange_steps(std::vector<Step>& steps) {
       .option("index-attribute", "NAME", &CopyToPointsOptions::index_attribute,
               "An integer attribute that numbers the copies")
       .new_group()
+      .flag("no-overlap", &CopyToPointsOptions::no_overlap,
+            "Leave out copies that would touch an earlier one")
       .run(copy_to_points);
 
   StepBuilder<ScatterOptions>(steps, modifier, "scatter",

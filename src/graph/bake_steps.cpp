@@ -240,7 +240,7 @@ void add_paint_step(std::vector<Step>& steps) {
       .flag("facing", &PaintStep::facing, "Only faces whose front is toward the origin")
       .flag("visible", &PaintStep::visible, "Only what is seen from the origin");
   add_output_options(step, "A name or a channel").run([](Call& call, const PaintStep& options) {
-    const Raycaster raycaster(compile(call.detail, {.attributes = std::vector<std::string>()}));
+    const Raycaster raycaster(compile_positions(call.detail));
     const PaintResult result = paint(call.detail, raycaster, options, options);
     if (result.painted == 0)
       call.warnings.emplace_back(result.hit ? "the brush covers no element, so nothing was painted"

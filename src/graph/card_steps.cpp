@@ -36,8 +36,10 @@ void run_sort_cards(Call& call, SortCardsStep& options) {
   for (std::size_t i = 0; i < std::min(conflicts.size(), most_named); ++i)
     numbers += fmt::format(" {}", conflicts[i].slot);
   call.warnings.push_back(fmt::format(
-      "{} cards are in conflict, and are drawn wrongly somewhere; they are now primitives{}{}",
-      conflicts.size(), numbers, conflicts.size() > most_named ? " ..." : ""));
+      "{} cards are in conflict, and are drawn wrongly somewhere; they are now primitives{}{}{}",
+      conflicts.size(), numbers, conflicts.size() > most_named ? " ..." : "",
+      options.split ? "; a sort group is in the way, or splitting needs a higher --max-pairs"
+                    : ""));
 }
 
 }  // namespace
@@ -67,6 +69,8 @@ void add_card_steps(std::vector<Step>& steps) {
       .option("order", "planes|highest-point|rows|tiles", &SortCardsStep::order,
               "Exact, or by one of the cheap keys")
       .option("tile-size", "D", &SortCardsStep::tile_size, Range::positive(), "For rows and tiles")
+      .option("tolerance", "D", &SortCardsStep::tolerance, Range::from(0),
+              "Cards this near count as in one plane; only rounding if not given")
       .flag("no-split", &SortCardsStep::no_split,
             "Keep cards whole, and break conflicts where the least is wrong")
       .option("conflicts", "NAME", &SortCardsStep::conflict_group,

@@ -31,6 +31,7 @@ std::span<const Step> all_steps() {
     add_surface_steps(steps);
     add_bake_steps(steps);
     add_card_steps(steps);
+    add_collide_steps(steps);
     return steps;
   }();
   return registry;

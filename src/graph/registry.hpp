@@ -67,6 +67,7 @@ void add_model_steps(std::vector<Step>& steps);
 void add_attribute_steps(std::vector<Step>& steps);
 void add_surface_steps(std::vector<Step>& steps);
 void add_card_steps(std::vector<Step>& steps);
+void add_collide_steps(std::vector<Step>& steps);
 void add_bake_steps(std::vector<Step>& steps);
 
 }  // namespace kiln::impl

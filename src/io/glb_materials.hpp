@@ -16,7 +16,9 @@ struct AlphaMode {
   std::optional<bool> blends;
   float cutoff = 0;
 
-  auto operator<=>(const AlphaMode&) const = default;
+  bool operator<(const AlphaMode& other) const {
+    return std::pair(blends, cutoff) < std::pair(other.blends, other.cutoff);
+  }
 };
 
 /// Adds materials and their textures to a document, each once.

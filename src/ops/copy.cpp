@@ -1,12 +1,15 @@
 // Copies that are transformed: in a row, in a mirror, and onto points.
 
+#include <kiln/collide/broad_phase.hpp>
 #include <kiln/ops/arrange.hpp>
 
+#include "collide/solid.hpp"
 #include "geo/combine.hpp"
 #include "geo/merge_points.hpp"
 #include "geo/numbers.hpp"
 #include "ops/motion.hpp"
 #include "ops/normals.hpp"
+#include "snapshot/packed.hpp"
 
 namespace kiln {
 
@@ -97,6 +100,27 @@ class Instancer {
   std::optional<Attribute> sizes_;
 };
 
+Selected without_overlaps(const Detail& model, const Selected& points, const Instancer& instancer) {
+  const Solid solid(compile_positions(model), false);
+  if (solid.size() == 0) return points;
+  BroadPhase3 broad_phase;
+  std::vector<Placed> kept;
+  std::vector<BodyId> near;
+  return points.where([&](std::uint32_t point) {
+    const Affine map = instancer.map_at(point);
+    if (!map.inverse().matrix().allFinite()) return true;  // Scaled to nothing, it takes no room.
+    const Placed copy(solid, map);
+    const Box3 box = rounded_out(copy.bounds());
+    broad_phase.query(box, near);
+    if (std::ranges::any_of(near,
+                            [&](BodyId other) { return solids_overlap(kept[other.slot], copy); }))
+      return false;
+    broad_phase.insert(box);
+    kept.push_back(copy);
+    return true;
+  });
+}
+
 }  // namespace
 
 Made copy(Detail& detail, const CopyOptions& options) {
@@ -166,8 +190,9 @@ void mirror(Detail& detail, const MirrorOptions& options) {
 Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options) {
   const Store& source = store_of(std::as_const(detail));
   const Store& sites = store_of(targets);
-  const Selected chosen(sites, options.group, Domain::point);
   const Instancer instancer(sites);
+  Selected chosen(sites, options.group, Domain::point);
+  if (options.no_overlap) chosen = without_overlaps(detail, chosen, instancer);
   Detail result;
   Store& store = store_of(result) = source.without_elements();
   const Added added = append_copies(store, source, Selected(all_of(source.points)),

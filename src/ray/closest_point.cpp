@@ -12,6 +12,7 @@ struct Search {
   const Scene& scene;
   Vec3 position;
   Closest best;
+  const HitTest* test;
 };
 
 /// Embree prunes in float, so the radius is rounded well up.
@@ -22,6 +23,7 @@ float search_radius(double distance) {
 
 bool visit_triangle(RTCPointQueryFunctionArguments* arguments) {
   Search& search = *static_cast<Search*>(arguments->userPtr);
+  if (search.test && !search.test->accepts(arguments->primID)) return false;
   const Closest found = nearest_on(search.scene, arguments->primID, search.position);
   if (std::pair(found.distance, found.triangle) >=
       std::pair(search.best.distance, search.best.triangle))
@@ -43,8 +45,9 @@ Closest nearest_on(const Scene& scene, std::uint32_t triangle, const Vec3& posit
           (weights[0] * offsets[0] + weights[1] * offsets[1] + weights[2] * offsets[2]).norm()};
 }
 
-std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, float max_distance) {
-  Search search{scene, position, {no_slot, Vec3d::Zero(), max_distance}};
+std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, float max_distance,
+                                    const HitTest* test) {
+  Search search{scene, position, {no_slot, Vec3d::Zero(), max_distance}, test};
   RTCPointQuery query{position.x(), position.y(), position.z(), 0, search_radius(max_distance)};
   RTCPointQueryContext context;
   rtcInitPointQueryContext(&context);

@@ -11,6 +11,7 @@
 
 namespace kiln {
 
+using impl::HitTest;
 using impl::LocalRay;
 using impl::Scene;
 using impl::Vec3d;
@@ -89,18 +90,25 @@ const Snapshot& Raycaster::snapshot() const {
 }
 
 std::optional<Hit> Raycaster::first_hit(const Ray& ray) const {
-  const impl::Crossing hit = scene_->first_crossing(to_local(*scene_, ray));
+  const HitTest test(snapshot(), ray.filter, ray.min_alpha);
+  const impl::Crossing hit =
+      scene_->first_crossing(to_local(*scene_, ray), test.accepts_all() ? nullptr : &test);
   if (!hit) return std::nullopt;
   return make_hit(*scene_, hit);
 }
 
 bool Raycaster::any_hit(const Ray& ray) const {
+  if (ray.filter || ray.min_alpha != 0) return first_hit(ray).has_value();
   return scene_->is_blocked(to_local(*scene_, ray));
 }
 
 std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
   std::vector<impl::Crossing> found;
   scene_->all_crossings(to_local(*scene_, ray), found);
+  const HitTest test(snapshot(), ray.filter, ray.min_alpha);
+  std::erase_if(found, [&](const impl::Crossing& each) {
+    return !test.accepts(each.triangle, each.weights());
+  });
   std::vector<Hit> hits(found.size());
   for (std::size_t i = 0; i < hits.size(); ++i) hits[i] = make_hit(*scene_, found[i]);
   std::ranges::sort(hits, {}, [](const Hit& hit) { return std::pair(hit.distance, hit.triangle); });
@@ -118,9 +126,11 @@ std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
   return crossings;
 }
 
-std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_distance) const {
+std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_distance,
+                                            const std::optional<Filter>& filter) const {
   impl::require(max_distance >= 0, "max_distance", "at least 0", max_distance);
-  const auto found = impl::find_closest(*scene_, to_local(*scene_, position), max_distance);
+  const HitTest test(snapshot(), filter);
+  const auto found = impl::find_closest(*scene_, to_local(*scene_, position), max_distance, &test);
   if (!found) return std::nullopt;
   return make_hit(*scene_, found->triangle, found->weights, static_cast<float>(found->distance));
 }
@@ -138,10 +148,12 @@ std::vector<std::vector<Hit>> Raycaster::all_hits(std::span<const Ray> rays) con
   return ask_all<std::vector<Hit>>(rays, [&](const Ray& ray) { return all_hits(ray); });
 }
 
-std::vector<std::optional<Hit>> Raycaster::closest_point(std::span<const Vec3> positions,
-                                                         float max_distance) const {
-  return ask_all<std::optional<Hit>>(
-      positions, [&](const Vec3& position) { return closest_point(position, max_distance); });
+std::vector<std::optional<Hit>> Raycaster::closest_point(
+    std::span<const Vec3> positions, float max_distance,
+    const std::optional<Filter>& filter) const {
+  return ask_all<std::optional<Hit>>(positions, [&](const Vec3& position) {
+    return closest_point(position, max_distance, filter);
+  });
 }
 
 }  // namespace kiln

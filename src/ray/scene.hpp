@@ -13,6 +13,7 @@
 
 #include "base/array.hpp"
 #include "ray/embree.hpp"
+#include "ray/hit_test.hpp"
 
 namespace kiln::impl {
 
@@ -76,7 +77,8 @@ class Scene {
   bool is_left_out(std::size_t triangle, std::size_t part) const;
 
   bool is_blocked(const LocalRay& ray) const;
-  Crossing first_crossing(const LocalRay& ray) const;
+  /// A test is for a scene of one part.
+  Crossing first_crossing(const LocalRay& ray, const HitTest* test = nullptr) const;
   /// In no order.
   void all_crossings(const LocalRay& ray, std::vector<Crossing>& found) const;
 

@@ -32,6 +32,17 @@ struct CrossingCollector : embree::Context {
   Collector<Crossing>* found = nullptr;
 };
 
+struct HitTester : embree::Context {
+  static void pass_if_refused(const RTCFilterFunctionNArguments* arguments) {
+    const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, 0);
+    if (!static_cast<const HitTester*>(arguments->context)
+             ->test->accepts(hit.primID, {1 - hit.u - hit.v, hit.u, hit.v}))
+      arguments->valid[0] = 0;
+  }
+
+  const HitTest* test = nullptr;
+};
+
 /// Loads `rays` with one packet after another, and calls `trace(valid, first, count)` for each.
 template <class Packet, class Trace>
 void in_packets(Packet& rays, const Vec3& origin, const Directions& directions, float distance,
@@ -68,10 +79,11 @@ bool Scene::is_blocked(const LocalRay& ray) const {
   return query.ray.tfar < 0;
 }
 
-Crossing Scene::first_crossing(const LocalRay& ray) const {
+Crossing Scene::first_crossing(const LocalRay& ray, const HitTest* test) const {
   RTCRayHit query = to_embree(ray);
-  embree::Context context;
-  embree::intersect(handle(), query, context, nullptr);
+  HitTester context;
+  context.test = test;
+  embree::intersect(handle(), query, context, test ? HitTester::pass_if_refused : nullptr);
   const RTCHit& hit = query.hit;
   if (hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
   return {part_number(hit.instID[0]), hit.primID, hit.u, hit.v, query.ray.tfar};

@@ -208,6 +208,10 @@ Snapshot Compiler::compile(const Detail& detail) {
   return impl::Packed::publish(buffers_.front()->packed);
 }
 
+Snapshot impl::compile_positions(const Detail& detail) {
+  return compile(detail, {.attributes = std::vector<std::string>()});
+}
+
 Snapshot compile(const Detail& detail, const CompileOptions& options) {
   return Compiler(options).compile(detail);
 }

@@ -57,4 +57,7 @@ struct Packed {
   Array<VertexId> vertices;           ///< By render vertex.
 };
 
+/// A Snapshot with no stream but `P`.
+Snapshot compile_positions(const Detail& detail);
+
 }  // namespace kiln::impl

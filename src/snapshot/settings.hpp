@@ -40,6 +40,9 @@ class Settings {
   void update(const Store& store);
 
   bool has(Setting setting) const { return find(setting).has_value(); }
+  bool has_filters() const {
+    return has(Setting::category) || has(Setting::mask) || has(Setting::collision_group);
+  }
   bool is_text(Setting setting) const;
 
   /// These throw `type_mismatch`.

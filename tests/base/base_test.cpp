@@ -45,9 +45,9 @@ TEST_CASE("text in messages is escaped only where it must be") {
 }
 
 TEST_CASE("a module includes only modules in the rows above its own") {
-  const std::map<std::string, int> rows{{"base", 0},   {"geo", 1}, {"snapshot", 2}, {"cards", 3},
-                                        {"shapes", 3}, {"ops", 4}, {"render", 4},   {"ray", 4},
-                                        {"bake", 5},   {"io", 5},  {"graph", 6}};
+  const std::map<std::string, int> rows{
+      {"base", 0}, {"geo", 1},    {"snapshot", 2}, {"cards", 3}, {"collide", 3}, {"shapes", 3},
+      {"ops", 4},  {"render", 4}, {"ray", 4},      {"bake", 5},  {"io", 5},      {"graph", 6}};
   int includes = 0;
   for (const char* root : {"src", "include/kiln"}) {
     for (const auto& entry : fs::recursive_directory_iterator(source_path(root))) {

@@ -104,7 +104,9 @@ TEST_CASE("four tiles, a rug across them and a figure anywhere on it") {
     check_exact(scene.mesh, tilted_camera());
     for (const CardOrder order : {CardOrder::rows, CardOrder::tiles})
       failures[static_cast<std::size_t>(order)] +=
-          wrong_pixels(scene.mesh, {tilted_camera(), order, true, 2}) > 0 ? 1 : 0;
+          wrong_pixels(scene.mesh, {.camera = tilted_camera(), .order = order, .tile_size = 2}) > 0
+              ? 1
+              : 0;
   }
   CHECK(failures[2] > 0);
   CHECK(failures[3] > 0);
@@ -245,6 +247,22 @@ TEST_CASE("layer, then sort_order, then primitive order decide, from any camera"
             std::vector<std::uint32_t>{0, 2, 3, 1, 4});
 }
 
+TEST_CASE("a tolerance makes one plane of a decal that a coarse file left a hair under its floor") {
+  CardScene scene;
+  scene.flat(Vec3::Zero(), {2, 2});
+  scene.flat({0, -1e-4F, 0});
+  CHECK(sorted_slots(scene.mesh, {tilted_camera()}) == std::vector<std::uint32_t>{1, 0});
+  CHECK(sorted_slots(scene.mesh, {.camera = tilted_camera(), .tolerance = 2e-4F}) ==
+        std::vector<std::uint32_t>{0, 1});
+}
+
+TEST_CASE("a far backdrop does not disturb the cards before the eye") {
+  CardScene scene;
+  for (const float z : {-0.5F, -0.8F, -1e7F}) scene.upright({0, z, z}, {-z, -2 * z});
+  CHECK(sorted_slots(scene.mesh, {{.eye = Vec3::Zero(), .target = Vec3(0, 0, -1)}}) ==
+        std::vector<std::uint32_t>{2, 1, 0});
+}
+
 TEST_CASE("a sort group stays together") {
   CardScene scene;
   for (int i = 0; i < 4; ++i) {  // Two figures in one plane, each a body and a hat.
@@ -295,7 +313,10 @@ TEST_CASE("a stack sorts up to the limit, and a tangle stops splitting at it") {
   }));
 
   Random random(5);
-  const Detail tangle = random_cards(random, 300).mesh;
+  Detail tangle = random_cards(random, 300).mesh;
+  Detail sticks = three_sticks().mesh;
+  transform(sticks, {.translate = {20, 0, 0}});
+  merge(tangle, sticks, {.new_group = "sticks"});
   std::array<std::string, 2> results;
   for (const int threads : {1, 2}) {
     Detail mesh = tangle;
@@ -303,6 +324,7 @@ TEST_CASE("a stack sorts up to the limit, and a tangle stops splitting at it") {
       CHECK_FALSE(
           sort_cards(mesh, {.camera = tilted_camera(), .max_pairs = 200'000}).conflicts.empty());
     });
+    CHECK(mesh.primitive_group("sticks").size() == 4);
     results[threads - 1] = contents(mesh);
   }
   CHECK((results[0] == results[1]));

@@ -38,6 +38,7 @@ std::any lively_options(const impl::Step& step, const char* group) {
       {"project", "both-ways="},
       {"paint", "origin=0,0,5 radius=0.5"},
       {"render-state", "blend=add"},
+      {"colliders", "shape=hull"},
       {"revolve", "segments=3"},
       {"resample", "segments=3"}};
   std::any options = step.defaults;
@@ -57,6 +58,7 @@ std::optional<Detail> try_step(const impl::Step& step, const Detail& mesh, const
                                int threads) {
   impl::Call call{.detail = mesh,
                   .second = step.name == "sweep" ? circle({.segments = 3}) : random_mesh(9, 2)};
+  if (step.name == "inside") call.second = box();
   if (step.name == "copy-to-points")
     make_group(call.second, {.name = "some", .kind = ElementKind::point});
   std::optional<Error> error;
@@ -125,8 +127,10 @@ TEST_CASE("every operator gives the same bytes on one thread and two") {
   for (const impl::Step& step : impl::all_steps()) {
     if (!is_operator(step)) continue;
     CAPTURE(step.name);
-    const Detail& mesh =
-        step.name.starts_with("bake-") || step.name == "sort-cards" ? ring : tangle;
+    const Detail& mesh = step.name.starts_with("bake-") || step.name == "sort-cards" ||
+                                 step.name == "self-intersections"
+                             ? ring
+                             : tangle;
     const auto bytes = [&](int threads) {
       return contents(try_step(step, mesh, "", threads).value_or(Detail()));
     };

@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -31,9 +32,12 @@ struct SortCardsOptions {
   CardOrder order = CardOrder::planes;
   /// Without it, cards stay whole and a conflict is broken where the wrong area is least.
   bool split = true;
+  /// Cards that are no farther apart than this count as in one plane. Unset, it is what rounding to
+  /// float can do, about a millionth of their size.
+  std::optional<float> tolerance;
   float tile_size = 1;  ///< For `rows` and `tiles`, whose grid has a corner at the origin.
   /// Pairs whose screen bounds overlap, past which a sort throws `limit_exceeded`. 5,000 cards on
-  /// one spot make 12.5 million. Splitting stops, and leaves conflicts, at a sixteenth of it more.
+  /// one spot make 12.5 million. Splitting stops, and leaves conflicts, at an eighth of it more.
   std::size_t max_pairs = 16'000'000;
   Progress progress;
 };
@@ -62,7 +66,7 @@ struct DrawList {
   /// from its `vertex_count()`, so upload them after its own.
   std::span<const Stream> added_streams;
   std::span<const PrimitiveId> split;      ///< In slot order, as is the next.
-  std::span<const PrimitiveId> conflicts;  ///< Whole cards that are drawn wrongly somewhere.
+  std::span<const PrimitiveId> conflicts;  ///< Cards that are drawn wrongly somewhere.
 };
 
 /// Sorts frame after frame, and allocates nothing once its buffers have grown to the scene. The

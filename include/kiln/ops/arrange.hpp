@@ -82,6 +82,9 @@ struct CopyToPointsOptions {
   Selection group;  ///< Points of the targets.
   std::string index_attribute;
   std::string new_group;
+  /// Leaves out each copy that would touch or lie in one on an earlier point, whatever their
+  /// filters.
+  bool no_overlap = false;
 };
 
 /// Replaces `detail` by a copy of it on each target point. A copy is scaled by `scale` times

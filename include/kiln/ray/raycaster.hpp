@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include <kiln/base/filter.hpp>
 #include <kiln/base/math.hpp>
 #include <kiln/geo/handles.hpp>
 #include <kiln/snapshot/snapshot.hpp>
@@ -21,6 +22,9 @@ struct Ray {
   Vec3 direction = -Vec3::UnitZ();  ///< Of any length but zero: distances are in model units.
   float min_distance = 0;
   float max_distance = unlimited;
+  std::optional<Filter> filter;  ///< It passes through primitives that do not meet this.
+  /// It passes through places with less alpha, as `render` reckons it: a card's clear pixels, say.
+  float min_alpha = 0;
 };
 
 /// A place that a query found. `primitive` is the Detail's polygon, and
@@ -56,9 +60,11 @@ class Raycaster {
   std::vector<std::vector<Hit>> all_hits(std::span<const Ray> rays) const;
 
   /// The nearest place on any polygon, if there is one within `max_distance`.
-  std::optional<Hit> closest_point(const Vec3& position, float max_distance = unlimited) const;
+  std::optional<Hit> closest_point(const Vec3& position, float max_distance = unlimited,
+                                   const std::optional<Filter>& filter = {}) const;
   std::vector<std::optional<Hit>> closest_point(std::span<const Vec3> positions,
-                                                float max_distance = unlimited) const;
+                                                float max_distance = unlimited,
+                                                const std::optional<Filter>& filter = {}) const;
 
  private:
   friend class impl::Scene;

@@ -1,0 +1,62 @@
+#pragma once
+
+// Triangles against triangles and shapes. Touching counts, and is decided exactly for meshes, on
+// their corners as transformed and rounded to float. Primitives whose filters do not meet are never
+// tested. A transform that is flat or not finite throws `invalid_argument`.
+
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <kiln/base/filter.hpp>
+#include <kiln/collide/contact.hpp>
+#include <kiln/snapshot/snapshot.hpp>
+
+namespace kiln {
+
+namespace impl {
+class Solid;
+}
+
+/// A Snapshot's triangles in a tree of boxes. Its closed parts are solid, whichever way they are
+/// wound; corners at one position count as joined. Copies share the tree, and any number of threads
+/// may use it.
+class MeshCollider {
+ public:
+  /// Builds the tree, in parallel. Triangles that are not finite are left out.
+  explicit MeshCollider(const Snapshot& snapshot);
+
+  const Snapshot& snapshot() const;
+  /// Whether it has triangles, and every part is closed.
+  bool is_closed() const;
+  /// Whether a position is in or on a closed part. It is exact, also in line with edges and points.
+  bool contains(const Vec3& position) const;
+
+ private:
+  friend class impl::Solid;
+
+  std::shared_ptr<const impl::Solid> solid_;
+};
+
+struct PlacedMesh {
+  MeshCollider mesh;
+  Affine3 transform = Affine3::Identity();
+};
+
+/// For a BroadPhase. It is empty for a mesh with no triangles.
+Box3 bounds(const PlacedMesh& mesh);
+
+/// These stop at the first contact.
+bool overlaps(const PlacedMesh& a, const PlacedMesh& b);
+bool overlaps(const PlacedMesh& mesh, const Shape3& shape,
+              const std::optional<Filter>& filter = {});
+
+/// Nothing if they do not collide. Otherwise the primitives that touch, in slot order and each
+/// once: none, if the one lies wholly inside the other.
+std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
+    const PlacedMesh& a, const PlacedMesh& b);
+std::optional<std::vector<PrimitiveId>> touching_primitives(
+    const PlacedMesh& mesh, const Shape3& shape, const std::optional<Filter>& filter = {});
+
+}  // namespace kiln

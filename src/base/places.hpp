@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+#include <kiln/base/math.hpp>
+
+#include "base/array.hpp"
+#include "base/parallel.hpp"
+
+namespace kiln::impl {
+
+/// For each i below `count`, the first number whose `position(number)` is exactly the same.
+template <class Position>
+Array<std::uint32_t> first_at_each_place(std::size_t count, const Position& position) {
+  Array<std::pair<std::uint64_t, std::uint64_t>> keys(
+      count);  // The position's bits, then the number.
+  parallel_for(count, [&](std::uint32_t i) {
+    const auto bits = [place = Vec3(position(i))](int axis) {
+      return std::uint64_t{std::bit_cast<std::uint32_t>(place[axis] + 0.0F)};
+    };
+    keys[i] = {bits(0) << 32 | bits(1), bits(2) << 32 | i};
+  });
+  std::ranges::sort(keys);
+  Array<std::uint32_t> firsts(count);
+  for (std::size_t i = 0, first = 0; i < count; ++i) {
+    if (keys[i].first != keys[first].first || keys[i].second >> 32 != keys[first].second >> 32)
+      first = i;
+    firsts[static_cast<std::uint32_t>(keys[i].second)] =
+        static_cast<std::uint32_t>(keys[first].second);
+  }
+  return firsts;
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,93 @@
+#pragma once
+
+// What the two indices of a broad phase share.
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <kiln/collide/broad_phase.hpp>
+
+namespace kiln::impl {
+
+template <int N>
+using BoxOf = Eigen::AlignedBox<float, N>;
+template <int N>
+using Place = Eigen::Matrix<double, N, 1>;
+
+/// Without branches, since it is a toss-up.
+template <int N>
+bool boxes_touch(const BoxOf<N>& a, const BoxOf<N>& b) {
+  unsigned touch = 1;
+  for (int i = 0; i < N; ++i)
+    touch &= static_cast<unsigned>(a.min()[i] <= b.max()[i]) &
+             static_cast<unsigned>(b.min()[i] <= a.max()[i]);
+  return touch != 0;
+}
+
+template <int N>
+struct Body {
+  BoxOf<N> box;
+  std::uint32_t home = no_slot;  ///< Its bucket or node; `no_slot` if it is in no index.
+  std::uint32_t next = no_slot;
+  std::uint32_t previous = no_slot;
+  bool is_in_grid = false;
+};
+
+/// A body laid out for the search for pairs.
+template <int N>
+struct PackedBody {
+  BoxOf<N> box;
+  std::uint32_t slot;
+};
+
+/// The bodies by slot. Those of one home are a doubly linked list.
+template <int N>
+struct Bodies : std::vector<Body<N>> {
+  void link(std::uint32_t slot, std::uint32_t home, std::uint32_t& first) {
+    Body<N>& body = (*this)[slot];
+    body.home = home;
+    body.previous = no_slot;
+    body.next = std::exchange(first, slot);
+    if (body.next != no_slot) (*this)[body.next].previous = slot;
+  }
+  void unlink(std::uint32_t slot, std::uint32_t& first) {
+    Body<N>& body = (*this)[slot];
+    (body.previous == no_slot ? first : (*this)[body.previous].next) = body.next;
+    if (body.next != no_slot) (*this)[body.next].previous = body.previous;
+    body.home = no_slot;
+  }
+  /// `visit` may move the body at hand to another list.
+  template <class Visit>
+  void for_each_from(std::uint32_t slot, const Visit& visit) const {
+    while (slot != no_slot) visit(std::exchange(slot, (*this)[slot].next));
+  }
+};
+
+template <int N>
+struct Beam {
+  /// The stretch of it that is in a box, as two distances.
+  std::optional<std::pair<double, double>> within(const Place<N>& low, const Place<N>& high) const {
+    double enter = 0;
+    double leave = length;
+    for (int i = 0; i < N; ++i) {
+      if (direction[i] == 0) {
+        if (origin[i] < low[i] || origin[i] > high[i]) return std::nullopt;
+        continue;
+      }
+      const double first = (low[i] - origin[i]) / direction[i];
+      const double second = (high[i] - origin[i]) / direction[i];
+      enter = std::max(enter, std::min(first, second));
+      leave = std::min(leave, std::max(first, second));
+    }
+    return enter <= leave ? std::optional(std::pair(enter, leave)) : std::nullopt;
+  }
+
+  Place<N> origin;
+  Place<N> direction;  ///< Unit length.
+  double length;
+};
+
+}  // namespace kiln::impl

@@ -1,0 +1,242 @@
+#include "collide/solid.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/disjoint_sets.hpp"
+#include "base/fail.hpp"
+#include "base/parallel.hpp"
+#include "base/places.hpp"
+#include "snapshot/packed.hpp"
+
+namespace kiln::impl {
+namespace {
+
+std::vector<std::uint32_t> every_triangle(const Snapshot& snapshot) {
+  std::vector<std::uint32_t> triangles(snapshot.triangle_count());
+  std::iota(triangles.begin(), triangles.end(), 0);
+  return triangles;
+}
+
+/// Tells whether a box may touch one in another frame, on the first frame's axes alone.
+class FrameTest {
+ public:
+  FrameTest(const Placed& own, const Placed& other) {
+    const Eigen::Affine3d map = own.to_local * other.to_world;
+    linear_.setZero();
+    linear_.topRows<3>() = map.linear().cast<float>();
+    spread_ = linear_.cwiseAbs();
+    shift_ << 2 * map.translation().cast<float>(), 0;
+    const auto magnitude = [](const Box3& box) -> Vec3d {
+      return box.min().cwiseAbs().cwiseMax(box.max().cwiseAbs()).cast<double>();
+    };
+    const Vec3d arithmetic = map.linear().cwiseAbs() * magnitude(other.solid.tree().bounds()) +
+                             map.translation().cwiseAbs() + magnitude(own.solid.tree().bounds());
+    const Vec3d rounding =
+        own.to_local.linear().cwiseAbs() * Vec3d::Constant(own.rounding + other.rounding);
+    margin_ << 2 * (0x1p-20 * arithmetic + rounding).cast<float>(), 0;
+  }
+
+  /// Centres and half sizes are all doubled.
+  bool operator()(const Box3& own, const Box3& other) const {
+    const auto wide = [](const Vec3& v) { return Vec4(v.x(), v.y(), v.z(), 0); };
+    const Vec4 gap =
+        (linear_ * (other.min() + other.max()) + shift_ - wide(own.min() + own.max())).cwiseAbs();
+    return (gap - spread_ * other.sizes() - wide(own.sizes()) - margin_).maxCoeff() <= 0;
+  }
+
+ private:
+  Eigen::Matrix<float, 4, 3> linear_;
+  Eigen::Matrix<float, 4, 3> spread_;
+  Vec4 shift_;
+  Vec4 margin_;
+};
+
+}  // namespace
+
+Solid::Solid(const Snapshot& snapshot, bool has_filters)
+    : Solid(snapshot, every_triangle(snapshot), has_filters) {}
+
+Solid::Solid(Snapshot snapshot, std::span<const std::uint32_t> triangles, bool has_filters)
+    : snapshot_(std::move(snapshot)) {
+  const Packed& packed = Packed::of(snapshot_);
+  const auto positions = snapshot_.positions();
+  has_filters = has_filters && packed.settings.has_filters();
+  Array<Box3> boxes;
+  faces_.reserve(triangles.size());
+  boxes.reserve(triangles.size());
+  for (const std::uint32_t triangle : triangles) {
+    const std::uint32_t* vertices = &packed.triangles.indices[3 * std::size_t{triangle}];
+    const Corners3 own{positions[vertices[0]], positions[vertices[1]], positions[vertices[2]]};
+    if (!own[0].allFinite() || !own[1].allFinite() || !own[2].allFinite()) continue;
+    faces_.push_back({own, triangle, Shell::open});
+    boxes.push_back(Box3(own[0]).extend(own[1]).extend(own[2]));
+    if (has_filters)
+      filters_.push_back(packed.settings.filter(packed.triangles.primitives[triangle]));
+  }
+  const auto work = [&](std::size_t task) {
+    task == 0 ? void(tree_ = BoxTree(boxes)) : find_shells();
+  };
+  if (faces_.size() > 1024) {
+    parallel_tasks(2, work);
+  } else {
+    work(0);
+    work(1);
+  }
+}
+
+// Shells are joined along edges that exactly two faces share. So a crate stays closed when a sheet
+// or another crate meets it along an edge; where that leaves it in parts, they are tried together.
+void Solid::find_shells() {
+  const Array<std::uint32_t> places = first_at_each_place(
+      3 * faces_.size(), [&](std::size_t i) { return faces_[i / 3].corners[i % 3]; });
+  struct Side {
+    std::uint64_t edge;
+    std::uint32_t face;
+    int way;
+  };
+  Array<Side> sides;
+  sides.reserve(places.size());
+  for (std::uint32_t i = 0; i < places.size(); ++i) {
+    const std::uint32_t from = places[i];
+    const std::uint32_t to = places[i % 3 == 2 ? i - 2 : i + 1];
+    if (from != to)
+      sides.push_back({std::uint64_t{std::min(from, to)} << 32 | std::max(from, to), i / 3,
+                       from < to ? 1 : -1});
+  }
+  std::ranges::sort(sides, {}, &Side::edge);
+  const auto for_each_edge = [&](const auto& visit) {
+    for (std::size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
+      while (end < sides.size() && sides[end].edge == sides[begin].edge) ++end;
+      visit(std::span(sides).subspan(begin, end - begin));
+    }
+  };
+
+  DisjointSets shells(faces_.size());
+  std::vector<Shell> kinds(faces_.size());
+  const auto classify = [&] {
+    std::ranges::fill(kinds, Shell::wound);
+    for_each_edge([&](std::span<Side> own) {
+      std::ranges::sort(own, {}, [&](const Side& side) { return shells.find(side.face); });
+      for (std::size_t i = 0; i < own.size();) {
+        const std::uint32_t shell = shells.find(own[i].face);
+        int sum = 0;
+        for (; i < own.size() && shells.find(own[i].face) == shell; ++i) sum += own[i].way;
+        if (sum != 0 && kinds[shell] != Shell::open)
+          kinds[shell] = sum % 2 == 0 ? Shell::jumbled : Shell::open;
+      }
+    });
+  };
+  bool has_junctions = false;
+  for_each_edge([&](std::span<Side> own) {
+    if (own.size() == 2) shells.join(own[0].face, own[1].face);
+    has_junctions = has_junctions || own.size() > 2;
+  });
+  classify();
+  if (has_junctions) {
+    std::vector<bool> is_loose(faces_.size());  // It has a free edge, so it can close nothing.
+    for_each_edge([&](std::span<Side> own) {
+      if (own.size() == 1) is_loose[shells.find(own[0].face)] = true;
+    });
+    for_each_edge([&](std::span<Side> own) {
+      std::uint32_t first = no_slot;
+      for (const Side& side : own) {
+        if (const std::uint32_t shell = shells.find(side.face);
+            kinds[shell] == Shell::open && !is_loose[shell])
+          shells.join(first = std::min(first, shell), shell);
+      }
+    });
+    classify();
+  }
+  for (std::uint32_t face = 0; face < faces_.size(); ++face) {
+    faces_[face].shell = kinds[shells.find(face)];
+    if (shells.find(face) != face) continue;
+    seeds_.push_back(face);
+    closed_shells_ += kinds[face] == Shell::open ? 0 : 1;
+  }
+}
+
+bool Solid::contains(const Vec3& position, const std::optional<Filter>& filter) const {
+  if (closed_shells_ == 0 || !tree_.bounds().contains(position)) return false;
+  int winding = 0;
+  int crossings = 0;
+  const bool is_on_surface = tree_.find(
+      {position, Vec3(unlimited, position.y(), position.z())}, [&](std::uint32_t number) {
+        const Face& face = faces_[number];
+        if (face.shell == Shell::open || (filter && !filter->meets(this->filter(number))))
+          return false;
+        (face.shell == Shell::wound ? winding : crossings) +=
+            crossing_along_x(position, face.corners);
+        return segment_meets(position, position, face.corners);
+      });
+  return is_on_surface || winding != 0 || crossings % 2 != 0;
+}
+
+Placed::Placed(const Solid& own, const Eigen::Affine3d& transform)
+    : solid(own),
+      to_world(transform),
+      to_local(transform.inverse()),
+      is_moved(!transform.matrix().isIdentity(0)) {
+  if (!to_world.matrix().allFinite() || !to_local.matrix().allFinite())
+    fail(ErrorCode::invalid_argument, "a mesh's transform must be finite and not flat");
+  if (!is_moved || own.size() == 0) return;
+  const Eigen::AlignedBox3d box = bounds();
+  rounding = 0x1p-23 * std::max(box.min().cwiseAbs().maxCoeff(), box.max().cwiseAbs().maxCoeff());
+  if (rounding > 1e30)
+    fail(ErrorCode::invalid_argument, "a mesh's transform takes it past what a float can hold");
+}
+
+Corners3 Placed::corners(std::uint32_t face) const {
+  Corners3 own = solid.corners(face);
+  for (std::size_t i = 0; i < 3 && is_moved; ++i)
+    own[i] = (to_world * own[i].cast<double>()).cast<float>();
+  return own;
+}
+
+Eigen::AlignedBox3d Placed::bounds() const {
+  return solid.size() == 0 ? Eigen::AlignedBox3d()
+                           : solid.tree().bounds().cast<double>().transformed(to_world);
+}
+
+bool Placed::contains(const Vec3& position, const std::optional<Filter>& filter) const {
+  const Vec3d local = to_local * position.cast<double>();
+  return solid.tree().bounds().cast<double>().contains(local) &&
+         solid.contains(local.cast<float>(), filter);
+}
+
+bool find_touching(const Placed& a, const Placed& b,
+                   const std::function<bool(std::uint32_t, std::uint32_t)>& visit) {
+  if (a.solid.size() == 0 || b.solid.size() == 0) return false;
+  const auto test = [&](std::uint32_t first, std::uint32_t second) {
+    return a.solid.filter(first).meets(b.solid.filter(second)) &&
+           triangles_meet(a.corners(first), b.corners(second)) && visit(first, second);
+  };
+  if (!a.is_moved && !b.is_moved)
+    return a.solid.tree().find_pairs(b.solid.tree(), 1, boxes_touch<3>, test);
+  const FrameTest in_a(a, b);
+  const FrameTest in_b(b, a);
+  const auto scale = static_cast<float>((a.to_local * b.to_world).linear().norm() / std::sqrt(3));
+  return a.solid.tree().find_pairs(
+      b.solid.tree(), scale,
+      [&](const Box3& first, const Box3& second) {
+        return in_a(first, second) && in_b(second, first);
+      },
+      test);
+}
+
+bool either_encloses(const Placed& a, const Placed& b) {
+  const auto encloses = [](const Placed& outer, const Placed& inner) {
+    return outer.solid.closed_shells() > 0 &&
+           std::ranges::any_of(inner.solid.seeds(), [&](std::uint32_t face) {
+             return outer.contains(inner.corners(face)[0], inner.solid.filter(face));
+           });
+  };
+  return encloses(a, b) || encloses(b, a);
+}
+
+bool solids_overlap(const Placed& a, const Placed& b) {
+  return find_touching(a, b, [](std::uint32_t, std::uint32_t) { return true; }) ||
+         either_encloses(a, b);
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,25 @@
+#pragma once
+
+// Exact tests on triangles, which may have no area. Touching counts.
+
+#include <array>
+
+#include <kiln/base/math.hpp>
+
+namespace kiln::impl {
+
+using Corners3 = std::array<Vec3, 3>;
+
+bool has_area(const Corners3& triangle);
+bool segment_meets(const Vec3& from, const Vec3& to, const Corners3& triangle);
+bool triangles_meet(const Corners3& a, const Corners3& b);
+/// For triangles with area: whether they meet anywhere but at the corners and edges that they
+/// share.
+bool triangles_intrude(const Corners3& a, const Corners3& b);
+
+/// 1 if a ray along +X leaves through the triangle, -1 if it enters, and 0 if it misses. A ray
+/// through an edge or a corner is taken to pass an infinitesimal step to one side, the same for
+/// every triangle.
+int crossing_along_x(const Vec3& origin, const Corners3& triangle);
+
+}  // namespace kiln::impl
