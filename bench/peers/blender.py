@@ -122,6 +122,8 @@ def bake_ao() -> None:
     mesh.color_attributes.active_color = mesh.color_attributes.new("ao", "FLOAT_COLOR", "POINT")
     bpy.context.scene.render.engine = "CYCLES"
     bpy.context.scene.cycles.samples = 256
+    bpy.context.scene.cycles.use_denoising = False
+    bpy.context.scene.cycles.use_adaptive_sampling = False
     start = time.perf_counter()
     bpy.ops.object.bake(type="AO", target="VERTEX_COLORS")
     seconds = time.perf_counter() - start

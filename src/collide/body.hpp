@@ -5,10 +5,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include <kiln/collide/broad_phase.hpp>
+
+#include "base/array.hpp"
+#include "collide/box4.hpp"
 
 namespace kiln::impl {
 
@@ -16,16 +20,6 @@ template <int N>
 using BoxOf = Eigen::AlignedBox<float, N>;
 template <int N>
 using Place = Eigen::Matrix<double, N, 1>;
-
-/// Without branches, since it is a toss-up.
-template <int N>
-bool boxes_touch(const BoxOf<N>& a, const BoxOf<N>& b) {
-  unsigned touch = 1;
-  for (int i = 0; i < N; ++i)
-    touch &= static_cast<unsigned>(a.min()[i] <= b.max()[i]) &
-             static_cast<unsigned>(b.min()[i] <= a.max()[i]);
-  return touch != 0;
-}
 
 template <int N>
 struct Body {
@@ -36,11 +30,28 @@ struct Body {
   bool is_in_grid = false;
 };
 
-/// A body laid out for the search for pairs.
-template <int N>
-struct PackedBody {
-  BoxOf<N> box;
-  std::uint32_t slot;
+/// Bodies laid out for the search for pairs.
+struct PackedBodies {
+  void resize(std::size_t count) {
+    resize_for_overwrite(boxes, count);
+    resize_for_overwrite(slots, count);
+  }
+
+  /// Calls `visit(slot, slot)` for one body and each of those listed that it touches. It overwrites
+  /// the list.
+  template <class Visit>
+  void match(std::size_t index, std::span<std::uint32_t> others, const Visit& visit) const {
+    const Box4 own = boxes[index];
+    std::size_t found = 0;
+    for (const std::uint32_t other : others) {
+      others[found] = other;
+      found += own.touches(boxes[other]) ? 1 : 0;
+    }
+    for (const std::uint32_t other : others.first(found)) visit(slots[index], slots[other]);
+  }
+
+  Array<Box4> boxes;
+  Array<std::uint32_t> slots;
 };
 
 /// The bodies by slot. Those of one home are a doubly linked list.

@@ -6,41 +6,40 @@
 
 namespace kiln::impl {
 
-BoxTree::BoxTree(std::span<const Box3> boxes) {
+BoxTree::BoxTree(std::span<const Box3> boxes) : items_(boxes.size()) {
   if (boxes.empty()) return;
   Array<Item> items(boxes.size());
-  parallel_for(items.size(), [&](std::uint32_t i) {
+  for (std::uint32_t i = 0; i < items.size(); ++i) {
     items[i] = {boxes[i].min() / 2 + boxes[i].max() / 2, i};
-  });
-  nodes_.resize(2 * boxes.size() - 1);
-  build(boxes, items, 0);
+    bounds_.extend(boxes[i]);
+  }
+  boxes_.resize(2 * boxes.size() - 1);
+  build(boxes, items, root());
 }
 
-void BoxTree::build(std::span<const Box3> boxes, std::span<Item> items, std::uint32_t index) {
-  if (items.size() == 1) {
-    nodes_[index] = {boxes[items[0].number], 0, items[0].number};
+void BoxTree::build(std::span<const Box3> boxes, std::span<Item> all, Node node) {
+  const std::span<Item> items = all.subspan(node.first, node.count);
+  if (node.count == 1) {
+    boxes_[node.index] = Box4::of(boxes[items_[node.first] = items[0].number]);
     return;
   }
   Box3 centres;
   for (const Item& item : items) centres.extend(item.centre);
   Eigen::Index axis = 0;
   centres.sizes().maxCoeff(&axis);
-  const auto half = static_cast<std::uint32_t>(items.size() / 2);
-  std::ranges::nth_element(items, items.begin() + half, {},
+  std::ranges::nth_element(items, items.begin() + node.count / 2, {},
                            [&](const Item& item) { return item.centre[axis]; });
 
-  const std::uint32_t second = index + 2 * half;
-  const auto build_side = [&](std::size_t side) {
-    side == 0 ? build(boxes, items.first(half), index + 1)
-              : build(boxes, items.subspan(half), second);
+  const auto build_child = [&](std::size_t child) {
+    build(boxes, all, child == 0 ? node.first_child() : node.second_child());
   };
-  if (items.size() > default_grain) {
-    parallel_tasks(2, build_side);
+  if (node.count > default_grain) {
+    parallel_tasks(2, build_child);
   } else {
-    build_side(0);
-    build_side(1);
+    build_child(0);
+    build_child(1);
   }
-  nodes_[index] = {nodes_[index + 1].box.merged(nodes_[second].box), second, no_slot};
+  boxes_[node.index] = boxes_[node.first_child().index].merged(boxes_[node.second_child().index]);
 }
 
 }  // namespace kiln::impl

@@ -47,6 +47,10 @@ struct BroadPhase<N>::State {
     if (!may_fit || !grid->place(slot)) tree.place(slot);
   }
 
+  void set_filter(std::uint32_t slot, const Filter& filter) {
+    filters[slot] = filter;
+    has_filters = has_filters || filter != Filter();
+  }
   bool accepts(std::uint32_t slot, const std::optional<Filter>& filter) const {
     return !filter || filter->meets(filters[slot]);
   }
@@ -55,6 +59,7 @@ struct BroadPhase<N>::State {
   std::vector<Filter> filters;
   std::vector<std::uint32_t> generations;
   std::vector<std::uint32_t> free_slots;
+  bool has_filters = false;  // Any but the default, ever.
   float cell_size;
   std::optional<HashGrid<N>> grid;
   LooseTree<N> tree;
@@ -88,7 +93,7 @@ BodyId BroadPhase<N>::insert(const Box& box, const Filter& filter) {
   const std::uint32_t slot = state.free_slots.back();
   state.free_slots.pop_back();
   state.bodies[slot].box = box;
-  state.filters[slot] = filter;
+  state.set_filter(slot, filter);
   state.place(slot);
   return {slot, state.generations[slot]};
 }
@@ -103,7 +108,7 @@ void BroadPhase<N>::move(BodyId body, const Box& box) {
 
 template <int N>
 void BroadPhase<N>::set_filter(BodyId body, const Filter& filter) {
-  state_->filters[state_->slot_of(body)] = filter;
+  state_->set_filter(state_->slot_of(body), filter);
 }
 
 template <int N>
@@ -134,19 +139,24 @@ BodyPairs BroadPhase<N>::step() {
   State& state = *state_;
   if (state.grid) state.grid->pack();
   state.tree.pack();
-  const auto gridded = state.grid ? state.grid->packed() : std::span<const PackedBody<N>>();
+  const std::size_t gridded = state.grid ? state.grid->packed().slots.size() : 0;
   const std::size_t cells = state.tree.packed_cells();
   const std::size_t tasks = std::min(PairList::task_count, chunk_count(size(), 512));
   state.pairs.begin();
   parallel_tasks(tasks, [&](std::size_t task) {
     const auto add = [&](std::uint32_t a, std::uint32_t b) {
-      if (state.filters[a].meets(state.filters[b])) state.pairs.add(task, a, b);
+      if (!state.has_filters || state.filters[a].meets(state.filters[b]))
+        state.pairs.add(task, a, b);
     };
-    for (std::size_t i = task * gridded.size() / tasks; i < (task + 1) * gridded.size() / tasks;
-         ++i) {
+    for (auto i = static_cast<std::uint32_t>(task * gridded / tasks);
+         i < (task + 1) * gridded / tasks; ++i) {
       state.grid->for_each_pair(i, add);
-      state.tree.for_each_touching(
-          gridded[i].box, [&](const PackedBody<N>& other) { add(gridded[i].slot, other.slot); });
+      if (cells == 0) continue;
+      const PackedBodies& own = state.grid->packed();
+      state.tree.for_each_touching(own.boxes[i], [&](auto others) {
+        for (const std::uint32_t other : others)
+          add(own.slots[i], state.tree.packed().slots[other]);
+      });
     }
     for (std::size_t i = task * cells / tasks; i < (task + 1) * cells / tasks; ++i)
       state.tree.for_each_pair(i, add);
@@ -161,7 +171,7 @@ void BroadPhase<N>::query(const Box& region, std::vector<BodyId>& found,
   State::check(region);
   found.clear();
   const auto test = [&](std::uint32_t slot) {
-    if (boxes_touch(state.bodies[slot].box, region) && state.accepts(slot, filter))
+    if (state.bodies[slot].box.intersects(region) && state.accepts(slot, filter))
       found.push_back({slot, state.generations[slot]});
   };
   const auto wide = region.template cast<double>();

@@ -91,27 +91,35 @@ class HashGrid {
     starts_.assign(firsts_.size() + 2, 0);
     for_each([&](std::uint32_t slot) { ++starts_[bodies_[slot].home + 2]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
-    resize_for_overwrite(packed_, count_);
+    packed_.resize(count_);
     resize_for_overwrite(packed_buckets_, count_);
     for_each([&](std::uint32_t slot) {
       const std::uint32_t place = starts_[bodies_[slot].home + 1]++;
-      packed_[place] = {bodies_[slot].box, slot};
+      packed_.boxes[place] = Box4::of(bodies_[slot].box);
+      packed_.slots[place] = slot;
       packed_buckets_[place] = bodies_[slot].home;
     });
   }
-  std::span<const PackedBody<N>> packed() const { return packed_; }
+  const PackedBodies& packed() const { return packed_; }
 
   /// Calls `visit(slot, slot)` for the touching pairs that belong to one packed body.
   template <class Visit>
-  void for_each_pair(std::size_t index, const Visit& visit) const {
-    const PackedBody<N> own = packed_[index];
+  void for_each_pair(std::uint32_t index, const Visit& visit) const {
     const std::size_t size = firsts_.size();
-    const auto test = [&](std::size_t begin, std::size_t end) {
-      for (std::size_t i = begin; i < end; ++i) {
-        if (boxes_touch(own.box, packed_[i].box)) visit(own.slot, packed_[i].slot);
-      }
+    // The runs are short and their lengths are hard to foresee, so they are joined into one list by
+    // copies of a fixed length.
+    constexpr std::uint32_t stride = 8;
+    std::array<std::uint32_t, 64 + stride> near;
+    std::size_t count = 0;
+    const auto test = [&](std::uint32_t begin, std::uint32_t end) {
+      do {
+        if (count > near.size() - stride)
+          packed_.match(index, {near.data(), std::exchange(count, 0)}, visit);
+        for (std::uint32_t i = 0; i < stride; ++i) near[count + i] = begin + i;
+        count += std::min(end - begin, stride);
+      } while ((begin += stride) < end);
     };
-    const auto test_up_to = [&](std::size_t begin, std::size_t end_bucket) {
+    const auto test_up_to = [&](std::uint32_t begin, std::size_t end_bucket) {
       test(begin, starts_[std::min(end_bucket, size)]);
       if (end_bucket > size) test(0, starts_[end_bucket - size]);
     };
@@ -121,13 +129,14 @@ class HashGrid {
       const std::size_t first = (bucket + offset - 1) & (size - 1);
       test_up_to(starts_[first], first + 3);
     }
+    packed_.match(index, {near.data(), count}, visit);
   }
 
  private:
   using Cells = Eigen::Matrix<std::int64_t, N, 1>;
 
   /// It never decreases along an axis, however far out, which is all that correctness needs.
-  Cells cells_at(const Place<N>& place) const {
+  [[gnu::always_inline]] Cells cells_at(const Place<N>& place) const {
     Cells cells;
     for (int i = 0; i < N; ++i) {
       const double scaled = std::clamp(place[i] * scale_, -0x1p60, 0x1p60);
@@ -182,7 +191,7 @@ class HashGrid {
       later_rows_{};  // Half of the neighbouring rows along X.
 
   std::vector<std::uint32_t> starts_;
-  Array<PackedBody<N>> packed_;
+  PackedBodies packed_;
   Array<std::uint32_t> packed_buckets_;
 };
 

@@ -53,27 +53,49 @@ class LooseTree {
 
   /// Lays the tree out depth first with tight bounds, for the searches below.
   void pack() {
-    packed_.clear();
+    packed_.resize(nodes_[0].count);
     cells_.clear();
-    if (nodes_[0].count > 0) pack(0);
+    if (nodes_[0].count == 0) return;
+    resize_for_overwrite(cursors_, nodes_.size());
+    lay_out(0, 0);
+    // In slot order, which is far kinder to the cache than following the lists.
+    for (std::uint32_t slot = 0; slot < bodies_.size(); ++slot) {
+      const Body<N>& body = bodies_[slot];
+      if (body.home == no_slot || body.is_in_grid) continue;
+      const std::uint32_t place = cursors_[body.home]++;
+      packed_.boxes[place] = Box4::of(body.box);
+      packed_.slots[place] = slot;
+    }
+    for (std::size_t i = cells_.size(); i-- > 0;) {
+      PackedCell& cell = cells_[i];
+      for (std::uint32_t k = cell.begin; k < cell.end; ++k)
+        cell.bounds = cell.bounds.merged(packed_.boxes[k]);
+      for (std::size_t child = i + 1; child < cell.skip; child = cells_[child].skip)
+        cell.bounds = cell.bounds.merged(cells_[child].bounds);
+    }
   }
+  const PackedBodies& packed() const { return packed_; }
   std::size_t packed_cells() const { return cells_.size(); }
 
-  /// Visits the packed bodies before `end` that touch a box.
+  /// Calls `visit` with lists of the packed bodies before `end` that touch a box.
   template <class Visit>
-  void for_each_touching(const BoxOf<N>& box, const Visit& visit,
-                         std::uint32_t end = no_slot) const {
+  void for_each_touching(const Box4& box, const Visit& visit, std::uint32_t end = no_slot) const {
+    Batch found;
+    std::size_t count = 0;
     for (std::size_t i = 0; i < cells_.size() && cells_[i].begin < end;) {
       const PackedCell& cell = cells_[i];
-      if (!boxes_touch(cell.bounds, box)) {
+      if (!cell.bounds.touches(box)) {
         i = cell.skip;
         continue;
       }
-      for (std::uint32_t k = cell.begin; k < std::min(cell.end, end); ++k) {
-        if (boxes_touch(packed_[k].box, box)) visit(packed_[k]);
+      for (std::uint32_t k = cell.begin, last = std::min(cell.end, end); k < last; ++k) {
+        found[count] = k;
+        count += packed_.boxes[k].touches(box) ? 1 : 0;
+        if (count == found.size()) visit(std::span(found).first(std::exchange(count, 0)));
       }
       ++i;
     }
+    if (count > 0) visit(std::span(found).first(count));
   }
 
   /// Calls `visit(slot, slot)` for each body of a packed cell with each earlier body that it
@@ -81,27 +103,36 @@ class LooseTree {
   template <class Visit>
   void for_each_pair(std::size_t index, const Visit& visit) const {
     const PackedCell& cell = cells_[index];
-    const auto own = std::span(packed_).subspan(cell.begin, cell.end - cell.begin);
     if (cell.skip > index + 1) {
-      for (std::uint32_t i = 0; i < own.size(); ++i)
+      for (std::uint32_t i = cell.begin; i < cell.end; ++i) {
         for_each_touching(
-            own[i].box, [&](const PackedBody<N>& other) { visit(own[i].slot, other.slot); },
-            cell.begin + i);
+            packed_.boxes[i],
+            [&](auto others) {
+              for (const std::uint32_t other : others)
+                visit(packed_.slots[i], packed_.slots[other]);
+            },
+            i);
+      }
       return;
     }
-    // A leaf's bodies are close together, and share one search.
-    const auto test = [&](const PackedBody<N>& other, std::size_t from) {
-      for (const PackedBody<N>& body : own.subspan(from)) {
-        if (boxes_touch(body.box, other.box)) visit(body.slot, other.slot);
-      }
-    };
+    // A leaf's bodies are close together, and share one search, which finds themselves last.
     for_each_touching(
-        cell.bounds, [&](const PackedBody<N>& other) { test(other, 0); }, cell.begin);
-    for (std::size_t i = 0; i < own.size(); ++i) test(own[i], i + 1);
+        cell.bounds,
+        [&](std::span<const std::uint32_t> near) {
+          Batch others;
+          std::size_t earlier = std::ranges::lower_bound(near, cell.begin) - near.begin();
+          for (std::uint32_t i = cell.begin; i < cell.end; ++i) {
+            earlier += earlier < near.size() && near[earlier] < i ? 1 : 0;
+            std::copy_n(near.begin(), earlier, others.begin());
+            packed_.match(i, std::span(others).first(earlier), visit);
+          }
+        },
+        cell.end);
   }
 
  private:
-  static constexpr std::uint32_t crowd = 24;
+  static constexpr std::uint32_t crowd = 48;
+  using Batch = std::array<std::uint32_t, 128>;
 
   struct Extent {
     explicit Extent(const BoxOf<N>& box)
@@ -123,7 +154,7 @@ class LooseTree {
   };
 
   struct PackedCell {
-    BoxOf<N> bounds;  // With those below.
+    Box4 bounds;  // With those below.
     std::uint32_t begin;
     std::uint32_t end;
     std::uint32_t skip;
@@ -197,33 +228,29 @@ class LooseTree {
     refile(0);
   }
 
-  BoxOf<N> pack(std::uint32_t index) {
+  void lay_out(std::uint32_t index, std::uint32_t begin) {
     const Node& node = nodes_[index];
-    const auto is_used = [&](std::uint32_t child) { return child != 0 && nodes_[child].count > 0; };
-    // A cell that only leads to one other would just lengthen every search.
+    std::uint32_t end = begin + node.count;
     for (const std::uint32_t child : node.children) {
-      if (is_used(child) && nodes_[child].count == node.count) return pack(child);
+      if (child == 0) continue;
+      // A cell that only leads to one other would just lengthen every search.
+      if (nodes_[child].count == node.count) return lay_out(child, begin);
+      end -= nodes_[child].count;
     }
     const std::size_t place = cells_.size();
-    PackedCell cell{{}, static_cast<std::uint32_t>(packed_.size()), 0, 0};
-    cells_.push_back(cell);
-    bodies_.for_each_from(node.first, [&](std::uint32_t slot) {
-      packed_.push_back({bodies_[slot].box, slot});
-      cell.bounds.extend(bodies_[slot].box);
-    });
-    cell.end = static_cast<std::uint32_t>(packed_.size());
+    cells_.push_back({Box4::nothing(), cursors_[index] = begin, end, 0});
     for (const std::uint32_t child : node.children) {
-      if (is_used(child)) cell.bounds.extend(pack(child));
+      if (child != 0 && nodes_[child].count > 0)
+        lay_out(child, std::exchange(end, end + nodes_[child].count));
     }
-    cell.skip = static_cast<std::uint32_t>(cells_.size());
-    cells_[place] = cell;
-    return cell.bounds;
+    cells_[place].skip = static_cast<std::uint32_t>(cells_.size());
   }
 
   Bodies<N>& bodies_;
   std::vector<Node> nodes_;
   std::uint32_t free_ = no_slot;
-  Array<PackedBody<N>> packed_;
+  PackedBodies packed_;
+  Array<std::uint32_t> cursors_;
   Array<PackedCell> cells_;
 };
 

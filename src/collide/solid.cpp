@@ -18,38 +18,38 @@ std::vector<std::uint32_t> every_triangle(const Snapshot& snapshot) {
   return triangles;
 }
 
-/// Tells whether a box may touch one in another frame, on the first frame's axes alone.
-class FrameTest {
+/// Bounds a box of one mesh in another's frame, with room for all rounding on the way.
+class BoxMap {
  public:
-  FrameTest(const Placed& own, const Placed& other) {
-    const Eigen::Affine3d map = own.to_local * other.to_world;
-    linear_.setZero();
-    linear_.topRows<3>() = map.linear().cast<float>();
-    spread_ = linear_.cwiseAbs();
-    shift_ << 2 * map.translation().cast<float>(), 0;
-    const auto magnitude = [](const Box3& box) -> Vec3d {
-      return box.min().cwiseAbs().cwiseMax(box.max().cwiseAbs()).cast<double>();
-    };
-    const Vec3d arithmetic = map.linear().cwiseAbs() * magnitude(other.solid.tree().bounds()) +
-                             map.translation().cwiseAbs() + magnitude(own.solid.tree().bounds());
-    const Vec3d rounding =
-        own.to_local.linear().cwiseAbs() * Vec3d::Constant(own.rounding + other.rounding);
-    margin_ << 2 * (0x1p-20 * arithmetic + rounding).cast<float>(), 0;
+  BoxMap(const Placed& from, const Placed& to) {
+    const Eigen::Affine3d map = to.to_local * from.to_world;
+    const auto wide = [](const Vec3d& v) { return Box4::of(Box3(Vec3(v.cast<float>()))).low; };
+    for (int i = 0; i < 3; ++i) {
+      positive_[i] = wide(map.linear().col(i).cwiseMax(0));
+      negative_[i] = wide(map.linear().col(i).cwiseMin(0));
+    }
+    const Box3& bounds = from.solid.tree().bounds();
+    const Vec3d magnitude =
+        bounds.min().cwiseAbs().cwiseMax(bounds.max().cwiseAbs()).cast<double>();
+    const Vec3d margin =
+        0x1p-20 * (map.linear().cwiseAbs() * magnitude + map.translation().cwiseAbs()) +
+        to.to_local.linear().cwiseAbs() * Vec3d::Constant(from.rounding + to.rounding);
+    shift_ = {wide(map.translation() - margin), wide(map.translation() + margin)};
   }
 
-  /// Centres and half sizes are all doubled.
-  bool operator()(const Box3& own, const Box3& other) const {
-    const auto wide = [](const Vec3& v) { return Vec4(v.x(), v.y(), v.z(), 0); };
-    const Vec4 gap =
-        (linear_ * (other.min() + other.max()) + shift_ - wide(own.min() + own.max())).cwiseAbs();
-    return (gap - spread_ * other.sizes() - wide(own.sizes()) - margin_).maxCoeff() <= 0;
+  Box4 operator()(const Box4& box) const {
+    Box4 mapped = shift_;
+    for (int i = 0; i < 3; ++i) {
+      mapped.low += positive_[i] * box.low[i] + negative_[i] * box.high[i];
+      mapped.high += positive_[i] * box.high[i] + negative_[i] * box.low[i];
+    }
+    return mapped;
   }
 
  private:
-  Eigen::Matrix<float, 4, 3> linear_;
-  Eigen::Matrix<float, 4, 3> spread_;
-  Vec4 shift_;
-  Vec4 margin_;
+  std::array<Float4, 3> positive_;
+  std::array<Float4, 3> negative_;
+  Box4 shift_;
 };
 
 }  // namespace
@@ -211,17 +211,10 @@ bool find_touching(const Placed& a, const Placed& b,
     return a.solid.filter(first).meets(b.solid.filter(second)) &&
            triangles_meet(a.corners(first), b.corners(second)) && visit(first, second);
   };
+  const BoxTree& tree = a.solid.tree();
   if (!a.is_moved && !b.is_moved)
-    return a.solid.tree().find_pairs(b.solid.tree(), 1, boxes_touch<3>, test);
-  const FrameTest in_a(a, b);
-  const FrameTest in_b(b, a);
-  const auto scale = static_cast<float>((a.to_local * b.to_world).linear().norm() / std::sqrt(3));
-  return a.solid.tree().find_pairs(
-      b.solid.tree(), scale,
-      [&](const Box3& first, const Box3& second) {
-        return in_a(first, second) && in_b(second, first);
-      },
-      test);
+    return tree.find_pairs(b.solid.tree(), std::identity(), std::identity(), test);
+  return tree.find_pairs(b.solid.tree(), BoxMap(a, b), BoxMap(b, a), test);
 }
 
 bool either_encloses(const Placed& a, const Placed& b) {
