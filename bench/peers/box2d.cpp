@@ -24,8 +24,8 @@ class Box2dWorld {
     return pairs_.size();
   }
 
-  bool QueryCallback(
-      int proxy) {  // NOLINT(readability-identifier-naming): Box2D calls it by this name.
+  // NOLINTNEXTLINE(readability-identifier-naming): Box2D calls it by this name.
+  bool QueryCallback(int proxy) {
     const auto* other = static_cast<const b2AABB*>(tree_.GetUserData(proxy));
     if (other > asking_ && b2TestOverlap(*other, *asking_)) pairs_.emplace_back(asking_, other);
     return true;

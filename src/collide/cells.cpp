@@ -31,8 +31,8 @@ class CellCover {
   }
 
   CellRun in_row(std::int64_t row) const {
-    const double bottom = origin_.y() + static_cast<double>(row) * size_.y();
-    const double top = bottom + size_.y();
+    const double bottom = edge(1, row);
+    const double top = edge(1, row + 1);
     if (convex_.size() == 1) {
       const Vec2d centre = convex_.corner(0);
       const double rise = centre.y() - std::clamp(centre.y(), bottom, top);
@@ -57,8 +57,19 @@ class CellCover {
     const auto scaled = [&](double place) {
       return std::clamp((place - origin_[axis]) / size_[axis], -0x1p40, 0x1p40);
     };
-    return {static_cast<std::int64_t>(std::ceil(scaled(low))) - 1,
-            static_cast<std::int64_t>(std::floor(scaled(high)))};
+    CellRun cells{static_cast<std::int64_t>(std::floor(scaled(low))) - 1,
+                  static_cast<std::int64_t>(std::floor(scaled(high))) + 1};
+    for (int i = 0; i < 2; ++i) {
+      cells.first += edge(axis, cells.first + 1) < low ? 1 : 0;
+      cells.last -= edge(axis, cells.last) > high ? 1 : 0;
+    }
+    return cells;
+  }
+
+  /// Where a cell starts, rounded as `TileGrid::box` rounds it.
+  double edge(int axis, std::int64_t cell) const {
+    return static_cast<float>(
+        std::clamp(origin_[axis] + static_cast<double>(cell) * size_[axis], -3.4e38, 3.4e38));
   }
 
   Convex2 convex_;
@@ -94,10 +105,12 @@ std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape) {
   const CellCover cover(grid, shape);
   const CellRun columns = cover.along(0);
   const CellRun rows = cover.along(1);
-  const double count = static_cast<double>(columns.last - columns.first + 1) *
-                       static_cast<double>(rows.last - rows.first + 1);
-  if (count > 0x1p26 || std::max({-columns.first, columns.last, -rows.first, rows.last}) >=
-                            std::numeric_limits<int>::max())
+  constexpr std::int64_t most = 1 << 26;
+  std::int64_t count = rows.last - rows.first;
+  for (std::int64_t y = rows.first; y <= rows.last && count <= most; ++y)
+    count += cover.in_row(y).last - cover.in_row(y).first;
+  if (count > most || std::max({-columns.first, columns.last, -rows.first, rows.last}) >=
+                          std::numeric_limits<int>::max())
     fail(ErrorCode::limit_exceeded,
          "the shape covers too many cells, or lies too far out to number them");
   std::vector<Cell> cells;

@@ -6,20 +6,20 @@ namespace kiln {
 namespace impl {
 namespace {
 
+/// A convex outline turns through one full circle, and any other through more.
 void check_convex(const Convex2& polygon) {
   double turning = 0;
-  double total = 0;
   Vec2d in = Vec2d::Zero();
   for (std::size_t i = 0; i <= polygon.size(); ++i) {
     const Vec2d out = polygon.corner(i + 1) - polygon.corner(i);
     if (out.isZero(0)) continue;
-    const double turn = in.x() * out.y() - in.y() * out.x();
-    turning += turn;
-    total += std::abs(turn);
+    if (!in.isZero(0))
+      turning += std::atan2(std::abs(in.x() * out.y() - in.y() * out.x()), in.dot(out));
     in = out;
   }
-  if (std::abs(turning) < 0.999 * total)
-    fail(ErrorCode::invalid_argument, "a ConvexPolygon's corners must all turn the same way");
+  if (turning > 2 * pi + 0.05)
+    fail(ErrorCode::invalid_argument,
+         "a ConvexPolygon's corners must go once round, turning one way");
 }
 
 }  // namespace
@@ -37,7 +37,7 @@ Convex2::Convex2(const Shape2& shape) {
   } else {
     polygon = &std::get<ConvexPolygon>(shape).corners;
     require_at_least(static_cast<double>(size()), 1, "the count of corners");
-    check_convex(*this);
+    if (size() > 3) check_convex(*this);
   }
   for (std::size_t i = 0; i < size(); ++i) require_finite(corner(i), "a shape's place");
 }
@@ -73,7 +73,7 @@ std::optional<Contact<Vec2>> contact(const Shape2& first, const Shape2& second) 
                          nearest_on_segment(b.corner(k), a.corner(i), a.corner(i + 1)));
     }
   }
-  return separation.result(radius);
+  return separation.result(radius, a.corner(0).norm() + (b.corner(1) - a.corner(1)).norm());
 }
 
 Box2 bounds(const Shape2& shape) {

@@ -131,13 +131,14 @@ std::optional<Contact<Vec3>> contact_of(const Convex3& a, const Convex3& b) {
       }
     }
   }
-  return separation.result(radius);
+  return separation.result(radius, a.corners[0].norm() + a.corners[1].norm() + b.corners[0].norm() +
+                                       b.corners[1].norm());
 }
 
 }  // namespace impl
 
-std::optional<Contact<Vec3>> contact(const Shape3& a, const Shape3& b) {
-  return contact_of(impl::Convex3(a), impl::Convex3(b));
+std::optional<Contact<Vec3>> contact(const Shape3& first, const Shape3& second) {
+  return contact_of(impl::Convex3(first), impl::Convex3(second));
 }
 
 Box3 bounds(const Shape3& shape) {

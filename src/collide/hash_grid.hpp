@@ -92,11 +92,13 @@ class HashGrid {
     for_each([&](std::uint32_t slot) { ++starts_[bodies_[slot].home + 2]; });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());
     packed_.resize(count_);
+    reach_.setEmpty();
     resize_for_overwrite(packed_buckets_, count_);
     for_each([&](std::uint32_t slot) {
       const std::uint32_t place = starts_[bodies_[slot].home + 1]++;
       packed_.boxes[place] = Box4::of(bodies_[slot].box);
       packed_.slots[place] = slot;
+      reach_.extend(bodies_[slot].box);
       packed_buckets_[place] = bodies_[slot].home;
     });
   }
@@ -184,7 +186,7 @@ class HashGrid {
   Bodies<N>& bodies_;
   double scale_;
   std::size_t count_ = 0;
-  BoxOf<N> reach_;  // Round all that was ever here.
+  BoxOf<N> reach_;  // Round all that has been here since the last packing.
   std::vector<std::uint32_t> firsts_;
   std::array<std::uint64_t, N> strides_{};
   std::array<std::uint64_t, N == 2 ? 1 : 4>

@@ -161,7 +161,10 @@ class LooseTree {
   };
 
   static bool holds(const Node& node, const Extent& extent) {
-    return std::max((extent.centre - node.centre).cwiseAbs().maxCoeff(), extent.half) <= node.half;
+    // The cell's bounds are exact, where a difference from its centre might round.
+    return extent.half <= node.half &&
+           (extent.centre.array() >= node.centre.array() - node.half).all() &&
+           (extent.centre.array() <= node.centre.array() + node.half).all();
   }
   static bool passes_on(const Node& node, const Extent& extent) {
     return node.is_divided && extent.half <= node.half / 2;

@@ -24,7 +24,8 @@ bool find_faces_on(const Placed& mesh, const Convex3& shape, const std::optional
 }
 
 bool holds_shape(const Placed& mesh, const Convex3& shape, const std::optional<Filter>& filter) {
-  return mesh.contains(rounded_out(shape.bounds()).center(), filter);
+  return mesh.contains(rounded_out(shape.bounds()).center(),
+                       filter ? std::span(&*filter, 1) : std::span<const Filter>());
 }
 
 template <class T, class Key>
@@ -42,7 +43,7 @@ const Snapshot& MeshCollider::snapshot() const {
 }
 
 bool MeshCollider::is_closed() const {
-  return solid_->size() > 0 && solid_->closed_shells() == solid_->seeds().size();
+  return solid_->size() > 0 && solid_->closed_shells() == solid_->shells().size();
 }
 
 bool MeshCollider::contains(const Vec3& position) const {

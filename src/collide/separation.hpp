@@ -47,11 +47,14 @@ class Separation {
     gap_ = gap;
   }
 
-  Result result(double radius) const {
+  /// `magnitude` is that of the coordinates, whose rounding must not part shapes that touch.
+  Result result(double radius, double magnitude) const {
     if (!are_apart()) return made(axis_, radius + overlap_);
-    if (squared_gap_ > radius * radius) return std::nullopt;
     const double distance = std::sqrt(squared_gap_);
-    return made(distance > 1e-12 * radius ? Vector(gap_ / distance) : axis_, radius - distance);
+    const double rounding = 1e-14 * magnitude;
+    if (distance > radius + rounding) return std::nullopt;
+    return made(distance > rounding ? Vector(gap_ / distance) : axis_,
+                std::max(radius - distance, 0.0));
   }
 
  private:

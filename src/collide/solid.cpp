@@ -69,7 +69,7 @@ Solid::Solid(Snapshot snapshot, std::span<const std::uint32_t> triangles, bool h
     const std::uint32_t* vertices = &packed.triangles.indices[3 * std::size_t{triangle}];
     const Corners3 own{positions[vertices[0]], positions[vertices[1]], positions[vertices[2]]};
     if (!own[0].allFinite() || !own[1].allFinite() || !own[2].allFinite()) continue;
-    faces_.push_back({own, triangle, Shell::open});
+    faces_.push_back({own, triangle, 0});
     boxes.push_back(Box3(own[0]).extend(own[1]).extend(own[2]));
     if (has_filters)
       filters_.push_back(packed.settings.filter(packed.triangles.primitives[triangle]));
@@ -113,17 +113,17 @@ void Solid::find_shells() {
   };
 
   DisjointSets shells(faces_.size());
-  std::vector<Shell> kinds(faces_.size());
+  std::vector<Closure> kinds(faces_.size());
   const auto classify = [&] {
-    std::ranges::fill(kinds, Shell::wound);
+    std::ranges::fill(kinds, Closure::wound);
     for_each_edge([&](std::span<Side> own) {
       std::ranges::sort(own, {}, [&](const Side& side) { return shells.find(side.face); });
       for (std::size_t i = 0; i < own.size();) {
         const std::uint32_t shell = shells.find(own[i].face);
         int sum = 0;
         for (; i < own.size() && shells.find(own[i].face) == shell; ++i) sum += own[i].way;
-        if (sum != 0 && kinds[shell] != Shell::open)
-          kinds[shell] = sum % 2 == 0 ? Shell::jumbled : Shell::open;
+        if (sum != 0 && kinds[shell] != Closure::open)
+          kinds[shell] = sum % 2 == 0 ? Closure::jumbled : Closure::open;
       }
     });
   };
@@ -141,31 +141,61 @@ void Solid::find_shells() {
     for_each_edge([&](std::span<Side> own) {
       std::uint32_t first = no_slot;
       for (const Side& side : own) {
-        if (const std::uint32_t shell = shells.find(side.face);
-            kinds[shell] == Shell::open && !is_loose[shell])
-          shells.join(first = std::min(first, shell), shell);
+        const std::uint32_t shell = shells.find(side.face);
+        if (kinds[shell] != Closure::open || is_loose[shell]) continue;
+        if (first == no_slot) first = shell;
+        shells.join(first, shell);
       }
     });
     classify();
   }
   for (std::uint32_t face = 0; face < faces_.size(); ++face) {
-    faces_[face].shell = kinds[shells.find(face)];
-    if (shells.find(face) != face) continue;
-    seeds_.push_back(face);
-    closed_shells_ += kinds[face] == Shell::open ? 0 : 1;
+    const std::uint32_t seed = shells.find(face);
+    if (seed == face) {
+      shells_.push_back({face, kinds[face]});
+      closed_shells_ += kinds[face] == Closure::open ? 0 : 1;
+    }
+    faces_[face].shell =
+        seed == face ? static_cast<std::uint32_t>(shells_.size() - 1) : faces_[seed].shell;
+    std::vector<Filter>& own = shells_[faces_[face].shell].filters;
+    if (own.empty() || own.back() != filter(face)) own.push_back(filter(face));
+  }
+  for (Shell& shell : shells_) {
+    std::ranges::sort(shell.filters, {}, [](const Filter& each) {
+      return std::tuple(each.category, each.mask, each.group);
+    });
+    shell.filters.erase(std::unique(shell.filters.begin(), shell.filters.end()),
+                        shell.filters.end());
   }
 }
 
-bool Solid::contains(const Vec3& position, const std::optional<Filter>& filter) const {
+Filter Solid::widest_filter() const {
+  Filter widest{0, 0, size() > 0 ? filter(0).group : 0};
+  for (const Shell& shell : shells_) {
+    for (const Filter& each : shell.filters) {
+      if (each.group > 0) return {~0U, ~0U, 0};
+      widest = {widest.category | each.category, widest.mask | each.mask,
+                widest.group == each.group ? each.group : 0};
+    }
+  }
+  return widest;
+}
+
+bool Solid::contains(const Vec3& position, std::span<const Filter> filters) const {
   if (closed_shells_ == 0 || !tree_.bounds().contains(position)) return false;
+  const auto is_met = [&](const Filter& own) {
+    return std::ranges::any_of(filters, [&](const Filter& each) { return each.meets(own); });
+  };
   int winding = 0;
   int crossings = 0;
   const bool is_on_surface = tree_.find(
       {position, Vec3(unlimited, position.y(), position.z())}, [&](std::uint32_t number) {
         const Face& face = faces_[number];
-        if (face.shell == Shell::open || (filter && !filter->meets(this->filter(number))))
+        const Shell& shell = shells_[face.shell];
+        if (shell.closure == Closure::open ||
+            (!filters.empty() && std::ranges::none_of(shell.filters, is_met)))
           return false;
-        (face.shell == Shell::wound ? winding : crossings) +=
+        (shell.closure == Closure::wound ? winding : crossings) +=
             crossing_along_x(position, face.corners);
         return segment_meets(position, position, face.corners);
       });
@@ -198,10 +228,10 @@ Eigen::AlignedBox3d Placed::bounds() const {
                            : solid.tree().bounds().cast<double>().transformed(to_world);
 }
 
-bool Placed::contains(const Vec3& position, const std::optional<Filter>& filter) const {
+bool Placed::contains(const Vec3& position, std::span<const Filter> filters) const {
   const Vec3d local = to_local * position.cast<double>();
   return solid.tree().bounds().cast<double>().contains(local) &&
-         solid.contains(local.cast<float>(), filter);
+         solid.contains(local.cast<float>(), filters);
 }
 
 bool find_touching(const Placed& a, const Placed& b,
@@ -220,8 +250,8 @@ bool find_touching(const Placed& a, const Placed& b,
 bool either_encloses(const Placed& a, const Placed& b) {
   const auto encloses = [](const Placed& outer, const Placed& inner) {
     return outer.solid.closed_shells() > 0 &&
-           std::ranges::any_of(inner.solid.seeds(), [&](std::uint32_t face) {
-             return outer.contains(inner.corners(face)[0], inner.solid.filter(face));
+           std::ranges::any_of(inner.solid.shells(), [&](const Solid::Shell& shell) {
+             return outer.contains(inner.corners(shell.seed)[0], shell.filters);
            });
   };
   return encloses(a, b) || encloses(b, a);

@@ -18,6 +18,17 @@ namespace kiln::impl {
 /// Faces are numbered among themselves.
 class Solid {
  public:
+  enum class Closure : std::uint8_t {
+    open,
+    wound,    ///< Closed, with every edge run both ways, so that crossings have a sign.
+    jumbled,  ///< Closed, with some faces flipped, so that only their count tells.
+  };
+  struct Shell {
+    std::uint32_t seed;  ///< One of its faces.
+    Closure closure;
+    std::vector<Filter> filters;  ///< Each of its faces', once.
+  };
+
   Solid(Snapshot snapshot, std::span<const std::uint32_t> triangles, bool has_filters = true);
   explicit Solid(const Snapshot& snapshot, bool has_filters = true);
   static const Solid& of(const MeshCollider& collider) { return *collider.solid_; }
@@ -31,22 +42,19 @@ class Solid {
   }
   Filter filter(std::uint32_t face) const { return filters_.empty() ? Filter() : filters_[face]; }
 
-  /// One face of each shell.
-  std::span<const std::uint32_t> seeds() const { return seeds_; }
+  std::span<const Shell> shells() const { return shells_; }
   std::size_t closed_shells() const { return closed_shells_; }
-  /// Whether a position is in or on the closed shells, of those faces that meet the filter.
-  bool contains(const Vec3& position, const std::optional<Filter>& filter = {}) const;
+  /// One that meets whatever any face does.
+  Filter widest_filter() const;
+  /// Whether a position is in or on the closed shells. Given filters, only shells with a face that
+  /// meets one of them count.
+  bool contains(const Vec3& position, std::span<const Filter> filters = {}) const;
 
  private:
-  enum class Shell : std::uint8_t {
-    open,
-    wound,    ///< Closed, with every edge run both ways, so that crossings have a sign.
-    jumbled,  ///< Closed, with some faces flipped, so that only their count tells.
-  };
   struct Face {
     Corners3 corners;
     std::uint32_t triangle;
-    Shell shell;
+    std::uint32_t shell;
   };
 
   void find_shells();
@@ -55,7 +63,7 @@ class Solid {
   Array<Face> faces_;
   std::vector<Filter> filters_;  // Empty if all are the default.
   BoxTree tree_;
-  std::vector<std::uint32_t> seeds_;
+  std::vector<Shell> shells_;
   std::size_t closed_shells_ = 0;
 };
 
@@ -69,7 +77,7 @@ struct Placed {
   Corners3 corners(std::uint32_t face) const;
   /// In the world.
   Eigen::AlignedBox3d bounds() const;
-  bool contains(const Vec3& position, const std::optional<Filter>& filter) const;
+  bool contains(const Vec3& position, std::span<const Filter> filters) const;
 
   const Solid& solid;
   Eigen::Affine3d to_world;

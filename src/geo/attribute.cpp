@@ -45,7 +45,9 @@ int usual_value(const AttributeInfo& info, int component) {
   if (info.role == Role::matrix) return component % (info.type.size == 9 ? 4 : 5) == 0 ? 1 : 0;
   if (info.name == "queue") return 2000;
   if (info.name == "mask")
-    return is_real(info.type.storage) ? 0 : -1;  // A weight, or a filter's bits.
+    return info.domain >= Domain::primitive || !is_real(info.type.storage)
+               ? -1
+               : 0;  // A filter's bits, or a weight.
   constexpr std::array<std::string_view, 7> names{"Cd", "Alpha",  "pscale",  "scale",
                                                   "Pw", "zwrite", "category"};
   return std::ranges::count(names, info.name) > 0 ? 1 : 0;

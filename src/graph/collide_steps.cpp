@@ -16,6 +16,11 @@ void report_collisions(Call& call, const CollideStep& options) {
   const auto quoted = [](const std::string& name) {
     return nlohmann::json(name).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   };
+  for (const char* name : {"category", "collision_group"}) {
+    if (call.detail.has_attribute(Domain::point, name))
+      call.warnings.push_back(
+          fmt::format("the point attribute '{}' plays no part; filters go on primitives", name));
+  }
   std::vector<std::string> lines;
   for (const auto& [a, b] : colliding_pieces(call.detail, options))
     lines.push_back(options.json ? fmt::format("[{}, {}]", quoted(a), quoted(b))

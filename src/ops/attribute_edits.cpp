@@ -56,9 +56,14 @@ void create_attribute(Detail& detail, const CreateAttributeOptions& options) {
   require_finite(options.value, "value");
   const Attribute* existing = store.find(options.name);
   const bool is_numeric = existing && existing->info.type.storage != Storage::string;
-  const ValueType type{
-      options.storage.value_or(is_numeric ? existing->info.type.storage : Storage::float32),
-      static_cast<int>(options.value.size())};
+  // A float holds only 24 of a filter's bits.
+  const bool is_bits = options.domain >= Domain::primitive &&
+                       (options.name == "category" || options.name == "mask") &&
+                       options.value.size() == 1 &&
+                       options.value[0] == std::floor(options.value[0]);
+  const Storage usual = is_bits ? Storage::int64 : Storage::float32;
+  const ValueType type{options.storage.value_or(is_numeric ? existing->info.type.storage : usual),
+                       static_cast<int>(options.value.size())};
   std::byte* rows =
       output_attribute(store, options.domain, options.name, type, options.role).values.change(0, 0);
   elements.parallel_for_each([&](std::uint32_t slot) {

@@ -51,7 +51,7 @@ std::vector<std::pair<std::string, std::string>> colliding_pieces(const Detail& 
   std::vector<std::size_t> bodies;
   for (std::size_t piece = 0; piece < pieces.size(); ++piece) {
     if (solids[piece]->size() == 0) continue;
-    broad_phase.insert(solids[piece]->tree().bounds());
+    broad_phase.insert(solids[piece]->tree().bounds(), solids[piece]->widest_filter());
     bodies.push_back(piece);
   }
   const std::span<const BodyPair> candidates = broad_phase.step().all;

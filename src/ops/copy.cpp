@@ -54,7 +54,8 @@ class Instancer {
         scales_(find("scale", 3)),
         sizes_(find("pscale", 1)) {}
 
-  Affine map_at(std::uint32_t point) const {
+  /// No axis is scaled by less than `thinnest` times another.
+  Affine map_at(std::uint32_t point, double thinnest = 0) const {
     const auto vector = [&](const Attribute& from) {
       return Vec3d(read_number(from, point, 0), read_number(from, point, 1),
                    read_number(from, point, 2));
@@ -68,7 +69,11 @@ class Instancer {
     } else if (normals_ && !vector(*normals_).isZero(0)) {
       map.rotate(aim(vector(*normals_).normalized(), ups_ ? vector(*ups_) : Vec3d::UnitY()));
     }
-    if (scales_) map.scale(vector(*scales_));
+    if (scales_) {
+      const Vec3d scale = vector(*scales_);
+      const double least = thinnest * scale.cwiseAbs().maxCoeff();
+      map.scale(Vec3d((scale.array().abs() < least).select(least, scale)));
+    }
     if (sizes_) map.scale(read_number(*sizes_, point));
     return map;
   }
@@ -107,7 +112,7 @@ Selected without_overlaps(const Detail& model, const Selected& points, const Ins
   std::vector<Placed> kept;
   std::vector<BodyId> near;
   return points.where([&](std::uint32_t point) {
-    const Affine map = instancer.map_at(point);
+    const Affine map = instancer.map_at(point, 1e-6);
     if (!map.inverse().matrix().allFinite()) return true;  // Scaled to nothing, it takes no room.
     const Placed copy(solid, map);
     const Box3 box = rounded_out(copy.bounds());

@@ -9,8 +9,8 @@
 namespace kiln {
 
 Detail box(const BoxOptions& options) {
-  using Cell = Eigen::Vector3i;
-  const Cell& counts = options.divisions;
+  using BoxNode = Eigen::Vector3i;
+  const BoxNode& counts = options.divisions;
   for (const float side : options.size) impl::require_positive(side, "size");
   for (const int count : counts) impl::require_at_least(count, 1, "divisions");
   const Eigen::Array3d n = counts.cast<double>();
@@ -22,7 +22,7 @@ Detail box(const BoxOptions& options) {
   detail.add_attribute<Vec2>(Domain::vertex, "uv");
 
   std::unordered_map<std::int64_t, PointId> points;
-  const auto point_at = [&](const Cell& cell) {
+  const auto point_at = [&](const BoxNode& cell) {
     PointId& point =
         points[(std::int64_t{cell.z()} * (counts.y() + 1) + cell.y()) * (counts.x() + 1) +
                cell.x()];
@@ -32,17 +32,17 @@ Detail box(const BoxOptions& options) {
     return point;
   };
   // The eight corners come first: bit i of a number says on which side of axis i it is.
-  for (int i = 0; i < 8; ++i) point_at(Cell(i & 1, i >> 1 & 1, i >> 2).cwiseProduct(counts));
+  for (int i = 0; i < 8; ++i) point_at(BoxNode(i & 1, i >> 1 & 1, i >> 2).cwiseProduct(counts));
 
   // The directions of u and v on each side: -X, +X, -Y, +Y, -Z, +Z.
-  const Cell x = Cell::UnitX();
-  const Cell y = Cell::UnitY();
-  const Cell z = Cell::UnitZ();
-  const std::array<std::array<Cell, 2>, 6> sides{
+  const BoxNode x = BoxNode::UnitX();
+  const BoxNode y = BoxNode::UnitY();
+  const BoxNode z = BoxNode::UnitZ();
+  const std::array<std::array<BoxNode, 2>, 6> sides{
       {{z, y}, {-z, y}, {x, z}, {x, -z}, {-x, y}, {x, y}}};
   for (const auto& [u, v] : sides) {
-    const Cell normal = u.cross(v);
-    const Cell start = (normal - u - v).cwiseMax(0).cwiseProduct(counts);
+    const BoxNode normal = u.cross(v);
+    const BoxNode start = (normal - u - v).cwiseMax(0).cwiseProduct(counts);
     const Eigen::Vector2i size(std::abs(u.dot(counts)), std::abs(v.dot(counts)));
     for (int quad = 0; quad < size.prod(); ++quad) {
       std::array<Eigen::Vector2i, 4> steps{{{0, 0}, {1, 0}, {1, 1}, {0, 1}}};

@@ -104,7 +104,7 @@ class History {
     std::vector<BodyId> found;
     phase_.query(region, found, filter);
     REQUIRE((found == expected[0]));
-    phase_.query(region.min(), found, filter);
+    phase_.query_point(region.min(), found, filter);
     REQUIRE((found == expected[1]));
     std::vector<BodyHit> hits;
     const auto cast = [&](const Vector& direction, float distance) {
@@ -125,7 +125,8 @@ class History {
                 1e-4F);
     }
     for (int i = 1; i < 30; ++i) {
-      phase_.query(Vector(start + 0.37F * static_cast<float>(i) * slant), expected[0], filter);
+      phase_.query_point(Vector(start + 0.37F * static_cast<float>(i) * slant), expected[0],
+                         filter);
       REQUIRE(std::includes(found.begin(), found.end(), expected[0].begin(), expected[0].end()));
     }
   }
@@ -155,6 +156,18 @@ TEST_CASE(
     phase.insert({low, low + Vec3::Ones()});
   }
   CHECK(phase.step().all.size() == (58 * 58 * 58 - 8000) / 2);
+}
+
+TEST_CASE("a body that crosses the origin is still found after a vast one has grown the tree") {
+  BroadPhase2 phase;
+  phase.insert({Vec2::Constant(-3e38F), Vec2::Constant(3e38F)});
+  for (int i = 0; i < 99; ++i) phase.insert(Box2(Vec2(-1, -1)));
+  const BodyId body = phase.insert(Box2(Vec2(1, 1)));
+  phase.move(body, Box2(Vec2(-50, 1)));
+  for (int i = 0; i < 99; ++i) phase.insert(Box2(Vec2(1, 1)));
+  std::vector<BodyId> found;
+  phase.query_point({-50, 1}, found);
+  CHECK(found.size() == 2);
 }
 
 TEST_CASE("a broad phase refuses stale handles, bad boxes and too many pairs") {

@@ -180,6 +180,9 @@ TEST_CASE("cells and masks agree with testing one cell at a time") {
     REQUIRE(mask.overlaps(other, offset) == meets_other);
     REQUIRE(other.overlaps(mask, -offset) == meets_other);
   }
+  const TileGrid fine{{0, 0}, {0.1F, 0.1F}};
+  for (int i = 0; i < 100; ++i) REQUIRE(cells_touching(fine, fine.box({i, -i})).size() == 9);
+  CHECK(cells_touching({}, ConvexPolygon{{{0.5F, 0.25F}, {9000.5F, 9000.25F}}}).size() == 18001);
   CHECK(fails_with(ErrorCode::limit_exceeded, [] { cells_touching({}, Circle{{0, 0}, 1e9F}); }));
 }
 

@@ -162,6 +162,26 @@ TEST_CASE("inside is right for rays through edges and points, however the solid 
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { group_inside(cloud, grid()); }));
 }
 
+TEST_CASE(
+    "blocks set face to face are solid, and a shell counts if any of its faces meets the filter") {
+  Detail wall = box();
+  for (int axis = 0; axis < 3; ++axis) copy(wall, {.count = 3, .translate = Vec3::Unit(axis)});
+  const MeshCollider blocks(compile(wall));
+  CHECK(blocks.is_closed());
+  CHECK(blocks.contains({1.1F, 0.9F, 1}));
+
+  Detail level = named_box("room", Vec3::Zero(), 4);
+  merge(level, named_box("gem", Vec3::Zero(), 1));
+  create_attribute(level, {.group = std::to_string(GENERATE(range(0, 6))),
+                           .name = "mask",
+                           .domain = Domain::primitive,
+                           .value = {0}});
+  CHECK(colliding_pieces(level).size() == 1);
+  create_attribute(
+      level, {.group = "0-5", .name = "mask", .domain = Domain::primitive, .value = {0xFFFFFFFE}});
+  CHECK(colliding_pieces(level).empty());
+}
+
 TEST_CASE("collide names the pieces that touch, as JSON that any name survives") {
   Detail level = named_box("wall", Vec3::Zero(), 4);
   merge(level, named_box("crate", {2.5F, 0, 0}, 1));

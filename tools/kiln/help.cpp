@@ -33,7 +33,7 @@ std::string overview() {
       "\n"
       "Steps:\n";
   for (const Step& step : impl::all_steps())
-    text += fmt::format("  {:<18}{}\n", step.name, step.summary);
+    text += fmt::format("  {:<19} {}\n", step.name, step.summary);
   return text +
          "\n"
          "Before the first step:\n"

@@ -88,8 +88,8 @@ class BroadPhase {
   /// In slot order, as is the next.
   void query(const Box& region, std::vector<BodyId>& found,
              const std::optional<Filter>& filter = {}) const;
-  void query(const Vector& point, std::vector<BodyId>& found,
-             const std::optional<Filter>& filter = {}) const {
+  void query_point(const Vector& point, std::vector<BodyId>& found,
+                   const std::optional<Filter>& filter = {}) const {
     query(Box(point), found, filter);
   }
   /// Nearest first. The direction may have any length but zero.

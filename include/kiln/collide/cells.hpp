@@ -20,13 +20,17 @@ struct TileGrid {
 
   /// For `contact`.
   Box2 box(const Cell& cell) const {
-    return {origin + cell.cast<float>().cwiseProduct(cell_size),
-            origin + (cell + Cell::Ones()).cast<float>().cwiseProduct(cell_size)};
+    const auto corner = [&](double step) -> Vec2 {
+      return (origin.cast<double>().array() +
+              (cell.cast<double>().array() + step) * cell_size.cast<double>().array())
+          .cast<float>();
+    };
+    return {corner(0), corner(1)};
   }
 };
 
-/// The cells that a shape touches, row by row. Throws `limit_exceeded` if its bounds cover more
-/// than 2^26, and `invalid_argument`.
+/// The cells that a shape touches, row by row. Throws `limit_exceeded` past 2^26 of them, and
+/// `invalid_argument`.
 std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape);
 
 /// A bit for each cell: the solid pixels of a sprite, or the solid tiles of a map.

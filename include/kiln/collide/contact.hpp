@@ -49,8 +49,8 @@ struct Contact {
   float depth = 0;
 };
 
-std::optional<Contact<Vec2>> contact(const Shape2& a, const Shape2& b);
-std::optional<Contact<Vec3>> contact(const Shape3& a, const Shape3& b);
+std::optional<Contact<Vec2>> contact(const Shape2& first, const Shape2& second);
+std::optional<Contact<Vec3>> contact(const Shape3& first, const Shape3& second);
 
 /// Rounded outward, for a BroadPhase.
 Box2 bounds(const Shape2& shape);

@@ -19,9 +19,9 @@ namespace impl {
 class Solid;
 }
 
-/// A Snapshot's triangles in a tree of boxes. Its closed parts are solid, whichever way they are
-/// wound; corners at one position count as joined. Copies share the tree, and any number of threads
-/// may use it.
+/// A Snapshot's triangles in a tree of boxes. Its closed parts are solid whichever way they are
+/// wound, except that one wound against the part round it is a hollow. Corners at one position
+/// count as joined. Copies share the tree, and any number of threads may use it.
 class MeshCollider {
  public:
   /// Builds the tree, in parallel. Triangles that are not finite are left out.

@@ -18,7 +18,8 @@ struct CreateAttributeOptions {
   Domain domain = Domain::point;
   std::vector<double> value{0};     ///< Its length is the tuple size.
   std::optional<std::string> text;  ///< Set, it makes a string attribute.
-  std::optional<Storage> storage;  ///< Unset, it is that of the attribute if it exists, or float32.
+  std::optional<Storage> storage;  ///< Unset, it is that of the attribute if it exists, or float32;
+                                   ///< or int64 for a filter's bits.
   std::optional<Role> role;
 };
 
