@@ -7,6 +7,7 @@ find_package(tinyobjloader REQUIRED)
 find_package(muparser REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-# stb ships no CMake package.
+# Debian has no CMake package for stb or c-blosc.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
+pkg_check_modules(blosc REQUIRED IMPORTED_TARGET blosc)

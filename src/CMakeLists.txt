@@ -17,7 +17,7 @@ add_library(kiln::kiln ALIAS kiln)
 target_link_libraries(kiln
   PUBLIC kiln::core
   PRIVATE fmt::fmt embree tinyobjloader::tinyobjloader nlohmann_json::nlohmann_json PkgConfig::stb
-          muparser::muparser)
+          PkgConfig::blosc muparser::muparser)
 target_compile_definitions(kiln PRIVATE KILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 
 # For the tool, tests and benchmarks, which also use the headers in this folder.

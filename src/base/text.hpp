@@ -12,6 +12,10 @@ std::string printable(std::string_view text);
 /// The same, cut short enough for a message.
 std::string excerpt(std::string_view text);
 
+constexpr char to_lower(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
 /// `*` stands for any run of bytes and `?` for one.
 bool matches_wildcards(std::string_view text, std::string_view pattern);
 

@@ -26,11 +26,9 @@ constexpr std::array queue_numbers{queue::background, queue::geometry, queue::al
 /// Letter case does not count, so Unity's "LEqual" will do.
 std::size_t find_name(std::span<const std::string_view> names, std::string_view text,
                       std::string_view attribute) {
-  const auto lower = [](char c) {
-    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  };
-  const auto found = std::ranges::find_if(
-      names, [&](std::string_view name) { return std::ranges::equal(name, text, {}, {}, lower); });
+  const auto found = std::ranges::find_if(names, [&](std::string_view name) {
+    return std::ranges::equal(name, text, {}, {}, to_lower);
+  });
   if (found == names.end())
     fail(ErrorCode::invalid_argument, "{} must be one of {}, not '{}'", attribute,
          fmt::join(names, ", "), excerpt(text));

@@ -8,24 +8,6 @@
 namespace kiln::impl {
 namespace {
 
-bool role_fits(Role role, Domain domain, ValueType type) {
-  const auto reals = [&](int size, int other_size) {
-    return is_real(type.storage) && (type.size == size || type.size == other_size);
-  };
-  switch (role) {
-    case Role::none: return true;
-    case Role::position:
-    case Role::normal: return reals(3, 3);
-    case Role::vector:
-    case Role::colour: return reals(3, 4);
-    case Role::texcoord: return reals(2, 3);
-    case Role::quaternion: return reals(4, 4);
-    case Role::matrix: return reals(9, 16);
-    case Role::edge: return domain == Domain::vertex;
-  }
-  return false;
-}
-
 Role usual_role(std::string_view name) {
   if (name == "P" || name == "rest") return Role::position;
   if (name == "N") return Role::normal;
@@ -62,6 +44,24 @@ void set_usual_default(const AttributeInfo& info, Row& row) {
 }
 
 }  // namespace
+
+bool role_fits(Role role, Domain domain, ValueType type) {
+  const auto reals = [&](int size, int other_size) {
+    return is_real(type.storage) && (type.size == size || type.size == other_size);
+  };
+  switch (role) {
+    case Role::none: return true;
+    case Role::position:
+    case Role::normal: return reals(3, 3);
+    case Role::vector:
+    case Role::colour: return reals(3, 4);
+    case Role::texcoord: return reals(2, 3);
+    case Role::quaternion: return reals(4, 4);
+    case Role::matrix: return reals(9, 16);
+    case Role::edge: return domain == Domain::vertex;
+  }
+  return false;
+}
 
 std::optional<std::int32_t> StringTable::find(std::string_view text) const {
   const auto found = numbers_.find(text);

@@ -72,6 +72,8 @@ constexpr std::size_t component_bytes(Storage storage) {
   return storage == Storage::float64 || storage == Storage::int64 ? 8 : 4;
 }
 
+bool role_fits(Role role, Domain domain, ValueType type);
+
 /// The tuple size that a name suggests: 3 for `Cd`, 2 for `uv`, and 1 for most.
 int usual_size(std::string_view name);
 

@@ -79,7 +79,8 @@ void add_render_step(std::vector<Step>& steps) {
 void add_file_steps(std::vector<Step>& steps) {
   using Load = WithFile<LoadOptions>;
   StepBuilder<Load>(steps, Step::Kind::source, "load", "Reads a model.", "load model.obj info")
-      .positional("file", "FILE", &Load::file, "An .obj file")
+      .positional("file", "FILE", &Load::file,
+                  "An .obj, .gltf, .glb, .ply, .stl, .geo, .bgeo or .bgeo.sc file")
       .check([](const Load& options) { reader_for(options.file); })
       .run([](Call& call, const Load& options) {
         LoadResult loaded = load(options.file, options);
@@ -104,7 +105,9 @@ void add_file_steps(std::vector<Step>& steps) {
 
   using Save = WithFile<SaveOptions>;
   StepBuilder<Save>(steps, Step::Kind::report, "save", "Writes the model.", "box save box.glb")
-      .positional("file", "FILE", &Save::file, "A name that ends in .glb or .obj")
+      .positional("file", "FILE", &Save::file,
+                  "A name that ends in .glb, .obj, .ply, .stl, .geo, .bgeo or .bgeo.sc")
+      .option("encoding", "binary|text|big-endian", &Save::encoding, "Of PLY and STL")
       .check([](const Save& options) { saver_for(options.file); })
       .run([](Call& call, const Save& options) {
         call.warnings = save(call.detail, options.file, options).warnings;

@@ -58,6 +58,16 @@ void Export::warn(std::string_view text) {
   warnings_.push_back(fmt::format("{}: {}", path_.string(), text));
 }
 
+void Export::warn_of_textures_without_files() {
+  for (const auto& [name, material] : *store_.materials) {
+    for (const Texture* texture :
+         {&material.colour_texture, &material.emission_texture, &material.normal_texture}) {
+      if ((texture->image || texture->encoded) && texture->path.empty())
+        warn(fmt::format("a texture of '{}' is left out: it has no file", excerpt(name)));
+    }
+  }
+}
+
 SaveResult Export::finish(std::string_view format) {
   constexpr std::size_t most_groups_named = 8;
   std::string names;

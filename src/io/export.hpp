@@ -19,6 +19,9 @@ class Export {
 
   const Store& store() const { return store_; }
 
+  const std::filesystem::path& path() const { return path_; }
+
+  void take(const Attribute& attribute) { taken_.insert(&attribute); }
   /// The attribute that corners see by this name, if it has at least that many reals, else null.
   /// Throws `invalid_argument` if a value is not finite.
   const Attribute* take_reals(std::string_view name, int least);
@@ -27,8 +30,12 @@ class Export {
   void take_groups(Domain domain) { grouped_domains_.insert(domain); }
 
   void warn(std::string_view text);
+  /// For a format that names textures by their paths.
+  void warn_of_textures_without_files();
   /// Adds a warning that names every attribute and group that was not taken.
   SaveResult finish(std::string_view format);
+  /// For a format that holds them all.
+  SaveResult finish_whole() { return {std::move(warnings_)}; }
 
  private:
   const Store& store_;

@@ -1,11 +1,13 @@
 #include "io/file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <random>
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 
 namespace kiln::impl {
 
@@ -32,6 +34,16 @@ Array<char> read_file(const fs::path& path) {
   }
   if (error) fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
   return bytes;
+}
+
+bool has_ending(const fs::path& path, std::string_view ending) {
+  std::string name = path.filename().string();
+  std::ranges::transform(name, name.begin(), to_lower);
+  return name.ends_with(ending);
+}
+
+fs::path folder_of(const fs::path& path) {
+  return absolute(path).lexically_normal().parent_path();
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {

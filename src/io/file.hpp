@@ -13,6 +13,12 @@ namespace kiln::impl {
 /// All of a regular file, with capacity for one more byte. Throws `io`.
 Array<char> read_file(const std::filesystem::path& path);
 
+/// In any letter case. The ending is in lower case.
+bool has_ending(const std::filesystem::path& path, std::string_view ending);
+
+/// Absolute, with no "..".
+std::filesystem::path folder_of(const std::filesystem::path& path);
+
 /// A file that appears at its path whole, on `commit`, or not at all. Members throw `io`.
 class OutputFile {
  public:

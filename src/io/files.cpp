@@ -16,15 +16,11 @@ struct Format {
 };
 
 constexpr std::array formats{
-    Format{".obj", read_obj, write_obj},
-    Format{".glb", nullptr, write_glb},
+    Format{".obj", read_obj, write_obj},  Format{".glb", read_gltf, write_glb},
+    Format{".gltf", read_gltf, nullptr},  Format{".ply", read_ply, write_ply},
+    Format{".stl", read_stl, write_stl},  Format{".geo", read_geo, write_geo},
+    Format{".bgeo", read_geo, write_geo}, Format{".bgeo.sc", read_geo, write_geo},
 };
-
-std::string extension_of(const std::filesystem::path& path) {
-  std::string extension = path.extension().string();
-  for (char& c : extension) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return extension;
-}
 
 template <class Function>
 Function find_format(const std::filesystem::path& path, Function Format::*function,
@@ -32,11 +28,11 @@ Function find_format(const std::filesystem::path& path, Function Format::*functi
   std::string known;
   for (const Format& format : formats) {
     if (!(format.*function)) continue;
-    if (format.extension == extension_of(path)) return format.*function;
-    known += fmt::format("{}{}", known.empty() ? "" : " or ", format.extension);
+    if (has_ending(path, format.extension)) return format.*function;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
   }
-  fail(ErrorCode::invalid_argument, "cannot {} {}: the name must end in {}", verb, path.string(),
-       known);
+  fail(ErrorCode::invalid_argument, "cannot {} {}: the name must end in one of {}", verb,
+       path.string(), known);
 }
 
 }  // namespace
@@ -49,7 +45,7 @@ Saver saver_for(const std::filesystem::path& path) {
 }
 
 void check_image_path(const std::filesystem::path& path) {
-  if (extension_of(path) == ".png") return;
+  if (has_ending(path, ".png")) return;
   fail(ErrorCode::invalid_argument, "cannot save {}: a picture's name must end in .png",
        path.string());
 }
@@ -57,7 +53,14 @@ void check_image_path(const std::filesystem::path& path) {
 }  // namespace impl
 
 LoadResult load(const std::filesystem::path& path, const LoadOptions& options) {
-  return impl::reader_for(path)(path, options);
+  const impl::Reader read = impl::reader_for(path);
+  return read(path, impl::read_file(path), options);
+}
+
+LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& name,
+                const LoadOptions& options) {
+  const auto* first = reinterpret_cast<const char*>(bytes.data());
+  return impl::reader_for(name)(name, {first, first + bytes.size()}, options);
 }
 
 SaveResult save(const Detail& detail, const std::filesystem::path& path,

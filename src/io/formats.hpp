@@ -5,9 +5,11 @@
 
 #include <kiln/io/files.hpp>
 
+#include "io/file.hpp"
+
 namespace kiln::impl {
 
-using Reader = LoadResult (*)(const std::filesystem::path&, const LoadOptions&);
+using Reader = LoadResult (*)(const std::filesystem::path&, Array<char> bytes, const LoadOptions&);
 using Saver = SaveResult (*)(const Detail&, const std::filesystem::path&, const SaveOptions&);
 
 /// Each throws `invalid_argument` for an extension that it does not know, naming those that it
@@ -19,7 +21,23 @@ void check_image_path(const std::filesystem::path& path);
 /// The first line of an OBJ file whose colours are not to be converted from sRGB.
 inline constexpr std::string_view obj_mask_line = "# Kiln: the vertex colours are masks, not sRGB";
 
-LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& options);
+LoadResult read_obj(const std::filesystem::path& path, Array<char> bytes,
+                    const LoadOptions& options);
+LoadResult read_gltf(const std::filesystem::path& path, Array<char> bytes,
+                     const LoadOptions& options);
+LoadResult read_geo(const std::filesystem::path& path, Array<char> bytes,
+                    const LoadOptions& options);
+LoadResult read_ply(const std::filesystem::path& path, Array<char> bytes,
+                    const LoadOptions& options);
+LoadResult read_stl(const std::filesystem::path& path, Array<char> bytes,
+                    const LoadOptions& options);
+
+SaveResult write_geo(const Detail& detail, const std::filesystem::path& path,
+                     const SaveOptions& options);
+SaveResult write_ply(const Detail& detail, const std::filesystem::path& path,
+                     const SaveOptions& options);
+SaveResult write_stl(const Detail& detail, const std::filesystem::path& path,
+                     const SaveOptions& options);
 SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options);
 SaveResult write_glb(const Detail& detail, const std::filesystem::path& path,

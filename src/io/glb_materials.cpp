@@ -50,29 +50,33 @@ std::size_t GlbMaterials::index_of(std::string_view name, const AlphaMode& mode)
 }
 
 void GlbMaterials::attach(const Texture& texture, GlbDocument::Json& owner, const char* key) {
-  if (texture.path.empty() && texture.image) job_.warn("a texture is left out: it has no file");
-  if (texture.path.empty()) return;
-  const auto [entry, is_new] = textures_.try_emplace(texture.path);
-  if (is_new) entry->second = embed(texture.path);
+  if (texture.path.empty() && !texture.encoded) {
+    if (texture.image) job_.warn("a texture is left out: it has no file");
+    return;
+  }
+  const auto [entry, is_new] = textures_.try_emplace({texture.path, texture.encoded.get()});
+  if (is_new) entry->second = embed(texture);
   if (const std::optional<std::size_t> index = entry->second) owner[key]["index"] = *index;
 }
 
-std::optional<std::size_t> GlbMaterials::embed(const std::filesystem::path& path) {
+std::optional<std::size_t> GlbMaterials::embed(const Texture& texture) {
+  const std::string name = texture.encoded ? "an embedded image" : texture.path.string();
   const auto leave_out = [&](std::string_view reason) {
     job_.warn(fmt::format("a texture is left out: {}", reason));
     return std::nullopt;
   };
-  if (!has_uvs_) return leave_out(fmt::format("there is no 'uv' for {}", path.string()));
+  if (!has_uvs_) return leave_out(fmt::format("there is no 'uv' for {}", name));
   Array<char> bytes;
   try {
-    bytes = read_file(path);
+    bytes = texture.encoded ? Array<char>(texture.encoded->begin(), texture.encoded->end())
+                            : read_file(texture.path);
   } catch (const Error& error) {
     return leave_out(error.what());
   }
   const std::string_view start(bytes.data(), bytes.size());
   const bool is_png = start.starts_with("\x89PNG\r\n\x1A\n");
   if (!is_png && !start.starts_with("\xFF\xD8\xFF")) {
-    return leave_out(fmt::format("{} is neither PNG nor JPEG", path.string()));
+    return leave_out(fmt::format("{} is neither PNG nor JPEG", name));
   }
   const std::size_t view = document_.add_view(std::move(bytes), GlbDocument::Target::none);
   const std::size_t image = document_.add(

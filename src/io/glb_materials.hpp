@@ -33,14 +33,15 @@ class GlbMaterials {
 
  private:
   void attach(const Texture& texture, GlbDocument::Json& owner, const char* key);
-  std::optional<std::size_t> embed(const std::filesystem::path& path);
+  std::optional<std::size_t> embed(const Texture& texture);
 
   GlbDocument& document_;
   Export& job_;
   bool has_uvs_;
   bool has_vertex_alpha_;
   std::map<std::pair<std::string_view, AlphaMode>, std::size_t> materials_;
-  std::map<std::filesystem::path, std::optional<std::size_t>> textures_;
+  std::map<std::pair<std::filesystem::path, const std::string*>, std::optional<std::size_t>>
+      textures_;
 };
 
 }  // namespace kiln::impl

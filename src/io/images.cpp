@@ -9,6 +9,7 @@
 
 #include "base/fail.hpp"
 #include "base/texels.hpp"
+#include "base/text.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
 
@@ -41,11 +42,10 @@ void write_png(const Image& image, const std::filesystem::path& path) {
   sink.file.commit();
 }
 
-}  // namespace impl
+namespace {
 
-Image load_image(const std::filesystem::path& path, const Limits& limits) {
-  using namespace impl;
-  const Array<char> bytes = read_file(path);
+Image decode_image(std::span<const char> bytes, const std::filesystem::path& path,
+                   const Limits& limits) {
   const auto* data = reinterpret_cast<const stbi_uc*>(bytes.data());
   const auto size = static_cast<int>(std::min<std::size_t>(bytes.size(), INT_MAX));
   const auto refuse = [&] {
@@ -68,16 +68,28 @@ Image load_image(const std::filesystem::path& path, const Limits& limits) {
   return image;
 }
 
+}  // namespace
+}  // namespace impl
+
+Image load_image(const std::filesystem::path& path, const Limits& limits) {
+  return impl::decode_image(impl::read_file(path), path, limits);
+}
+
 Warnings load_textures(Detail& detail) {
   Warnings warnings;
-  std::map<std::filesystem::path, std::shared_ptr<const Image>> images;
+  std::map<std::pair<std::filesystem::path, const std::string*>, std::shared_ptr<const Image>>
+      images;
   for (auto [name, material] : MaterialTable(detail.materials())) {
     Texture& texture = material.colour_texture;
-    if (texture.image || texture.path.empty()) continue;
-    const auto [known, is_new] = images.try_emplace(texture.path);
+    if (texture.image || (texture.path.empty() && !texture.encoded)) continue;
+    const auto [known, is_new] = images.try_emplace({texture.path, texture.encoded.get()});
     try {
       if (is_new)
-        known->second = std::make_shared<Image>(load_image(texture.path, detail.limits()));
+        known->second = std::make_shared<Image>(
+            texture.encoded
+                ? impl::decode_image(*texture.encoded, "the texture of " + impl::excerpt(name),
+                                     detail.limits())
+                : load_image(texture.path, detail.limits()));
     } catch (const Error& error) {
       warnings.emplace_back(error.what());
     }

@@ -143,8 +143,9 @@ void add_materials(Store& store, std::span<const ObjChunk> chunks,
 
 }  // namespace
 
-LoadResult read_obj(const std::filesystem::path& path, const LoadOptions& options) {
-  ObjText file(path);
+LoadResult read_obj(const std::filesystem::path& path, Array<char> bytes,
+                    const LoadOptions& options) {
+  ObjText file(path, std::move(bytes));
   Meter meter(options.progress, file.chars().size());
   std::vector<ObjChunk> chunks = cut_into_chunks(file.chars());
   parallel_tasks(chunks.size(), [&](std::size_t i) { chunks[i].count(); });

@@ -15,7 +15,10 @@ constexpr char joined_newline = '\v';
 
 }  // namespace
 
-ObjText::ObjText(std::filesystem::path path) : path_(std::move(path)), bytes_(read_file(path_)) {
+ObjText::ObjText(const std::filesystem::path& path) : ObjText(path, read_file(path)) {}
+
+ObjText::ObjText(std::filesystem::path path, Array<char> bytes)
+    : path_(std::move(path)), bytes_(std::move(bytes)) {
   const std::string_view text(bytes_.data(), bytes_.size());
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     fail(ErrorCode::bad_file, "{}:1: the text is UTF-16; save it as UTF-8", path_.string());

@@ -18,8 +18,10 @@ namespace kiln::impl {
 /// A text file in memory that ends in a newline, so that scans need no other bound.
 class ObjText {
  public:
-  /// Throws `io`, or `bad_file` for UTF-16.
-  explicit ObjText(std::filesystem::path path);
+  /// Throws `bad_file` for UTF-16.
+  ObjText(std::filesystem::path path, Array<char> bytes);
+  /// Reads the file. Throws `io` too.
+  explicit ObjText(const std::filesystem::path& path);
 
   /// Without a byte-order mark.
   std::span<char> chars() { return std::span(bytes_).subspan(start_); }

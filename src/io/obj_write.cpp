@@ -229,8 +229,8 @@ SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
   OutputFile file(path);
   ObjWriter writer(job, file, options.progress);
   file.write(fmt::format("{}\n", writer.has_masks() ? obj_mask_line : "# Kiln"));
-  const ObjHeadings headings =
-      make_obj_headings(job, absolute(path).lexically_normal().parent_path());
+  const ObjHeadings headings = make_obj_headings(job, folder_of(path));
+  job.warn_of_textures_without_files();
   std::optional<OutputFile> library;
   if (!headings.library.empty()) {
     std::string name = writable_name(path.stem().string() + ".mtl", true);

@@ -100,8 +100,9 @@ TEST_CASE("a failed or cancelled save leaves the old file whole and nothing besi
   const std::string name = GENERATE("old.obj", "old.glb");
   const fs::path path = folder.write(name, "precious");
   Detail mesh = box();
-  CHECK(fails_with(ErrorCode::cancelled,
-                   [&] { save(mesh, path, {[](float done) { return done < 0.3F; }}); }));
+  CHECK(fails_with(ErrorCode::cancelled, [&] {
+    save(mesh, path, {.progress = [](float done) { return done < 0.3F; }});
+  }));
   CHECK(fails_with(ErrorCode::io, [&] { save(mesh, folder / "missing" / name); }));
   mesh.set_position(mesh.point_at(3), Vec3::Constant(unlimited));
   CHECK(contains(error_of([&] { save(mesh, path); })->what(), "'P' is not finite at point 3"));

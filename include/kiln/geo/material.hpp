@@ -11,11 +11,13 @@
 
 namespace kiln {
 
-/// With neither a path nor an image, it stands for no texture.
+/// With none of these, it stands for no texture.
 struct Texture {
   std::filesystem::path path;  ///< Readers make it absolute.
-  /// The pixels, for what draws or samples them. `load_textures` reads them from the path.
+  /// The pixels, for what draws or samples them. `load_textures` fills them in.
   std::shared_ptr<const Image> image;
+  /// In place of a path: the bytes of a PNG or JPEG that lay inside a model's file.
+  std::shared_ptr<const std::string> encoded;
 };
 
 /// A metallic-roughness surface. A primitive uses the one that its `material` attribute names.

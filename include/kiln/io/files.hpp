@@ -4,6 +4,7 @@
 // what each one keeps.
 
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -27,11 +28,19 @@ struct LoadResult {
   Warnings warnings;
 };
 
-/// Reads `.obj` with its `.mtl`, in parallel. Throws `io`, `limit_exceeded`, or `bad_file` with the
-/// name and line.
+/// Reads `.obj`, `.gltf`, `.glb`, `.ply`, `.stl`, `.geo`, `.bgeo` or `.bgeo.sc`. Throws `io`,
+/// `limit_exceeded`, or `bad_file` with the name and the cause.
 LoadResult load(const std::filesystem::path& path, const LoadOptions& options = {});
 
+/// The same for a file's bytes. `name` gives the format, and the place of any file that this one
+/// names.
+LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& name,
+                const LoadOptions& options = {});
+
+enum class Encoding : std::uint8_t { binary, text, big_endian };
+
 struct SaveOptions {
+  Encoding encoding = Encoding::binary;  ///< Of PLY, and of STL, which cannot be big-endian.
   Progress progress;
 };
 
@@ -39,16 +48,17 @@ struct SaveResult {
   Warnings warnings;
 };
 
-/// Writes `.glb`, or `.obj` with an `.mtl` beside it if there are materials. The file is written
-/// under another name and renamed, so a failed or cancelled save leaves an old file whole. Throws
-/// `io`, or `invalid_argument` for an unknown extension or a value that is not finite.
+/// Writes any of those but `.gltf`; an `.obj` gets an `.mtl` beside it if there are materials. The
+/// file is written under another name and renamed, so a failed or cancelled save leaves an old file
+/// whole. Throws `io`, or `invalid_argument` for an unknown extension or a value that is not
+/// finite.
 SaveResult save(const Detail& detail, const std::filesystem::path& path,
                 const SaveOptions& options = {});
 
 /// Reads PNG, JPEG, TGA or BMP, as 8 bits a channel. Throws `io`, `bad_file` or `limit_exceeded`.
 Image load_image(const std::filesystem::path& path, const Limits& limits = {});
 
-/// Reads the pixels of each material's colour texture that has only a path. One that cannot be read
+/// Reads the pixels of each material's colour texture that lacks them. One that cannot be read
 /// gets a warning.
 Warnings load_textures(Detail& detail);
 
