@@ -150,7 +150,7 @@ SaveResult write_stl(const Detail& detail, const std::filesystem::path& path,
                       spelled(0), spelled(1), spelled(2), spelled(3)));
     } else {
       file.write(std::as_bytes(std::span(facet)));
-      file.write(std::string_view("\0", 2));
+      file.write(std::array<std::byte, 2>{});
     }
     if (triangle % default_grain == default_grain - 1) meter.advance(default_grain);
   }
