@@ -4,6 +4,7 @@ project(kiln VERSION 0.1.0 LANGUAGES C CXX) # Embree's package file probes with 
 option(KILN_BUILD_TOOLS "Build the kiln command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_TESTS "Build the tests; needs the tools" ${PROJECT_IS_TOP_LEVEL})
 option(KILN_BUILD_BENCHMARKS "Build the benchmarks" OFF)
+option(KILN_BUILD_FUZZERS "Build the libFuzzer targets with the tests; needs Clang" OFF)
 option(KILN_WARNINGS_AS_ERRORS "Fail the build on a warning" OFF)
 option(KILN_PRECOMPILE_HEADERS "Precompile Eigen and the standard library" ON)
 

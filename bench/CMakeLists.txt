@@ -1,9 +1,11 @@
 find_package(benchmark REQUIRED)
 
-add_executable(kiln_bench main.cpp rows.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
+add_executable(kiln_bench main.cpp rows.cpp process.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
                           compile_bench.cpp edit_bench.cpp
-                          model_bench.cpp obj_bench.cpp ray_bench.cpp)
+                          model_bench.cpp file_bench.cpp ray_bench.cpp)
 kiln_configure(kiln_bench)
+add_dependencies(kiln_bench kiln_tool)
+target_compile_definitions(kiln_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln_tool>")
 target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)
 
 # Peers are optional. A row whose peer is missing says so.
@@ -12,9 +14,11 @@ function(kiln_add_peer source)
   target_link_libraries(kiln_bench PRIVATE ${ARGN})
 endfunction()
 
-find_package(meshoptimizer QUIET)
-if(meshoptimizer_FOUND)
-  kiln_add_peer(meshoptimizer.cpp meshoptimizer::meshoptimizer)
+kiln_add_peer(meshoptimizer.cpp)
+
+find_package(assimp QUIET)
+if(assimp_FOUND)
+  kiln_add_peer(assimp.cpp assimp::assimp)
 endif()
 
 find_package(PkgConfig REQUIRED)

@@ -55,6 +55,11 @@ bool print_row(const Row& row, const Best& best) {
     return trial ? fmt::format("{:.{}f} ms", 1000 * trial->cost(), trial->cost() < 1e-3 ? 2 : 1)
                  : "";
   };
+  const auto with_peak = [&](const std::optional<Trial>& trial) {
+    const bool is_known = trial && trial->peak_bytes > 0;
+    return milliseconds(trial) +
+           (is_known ? fmt::format(", {:.0f} MB", trial->peak_bytes / 1e6) : "");
+  };
   const std::optional<Trial> kiln = find("/kiln");
   const std::optional<Trial> peer = find("/peer");
   if (!kiln) return true;
@@ -68,8 +73,8 @@ bool print_row(const Row& row, const Best& best) {
     ratio =
         fmt::format("{:.{}f}×{}", times, times < 1 ? 2 : 1, times < row.target ? " (short)" : "");
   }
-  fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", row.work, milliseconds(kiln),
-             milliseconds(find("/kiln_one_thread")), row.peer, milliseconds(peer), ratio,
+  fmt::print("| {} | {} | {} | {} | {} | {} | {} |\n", row.work, with_peak(kiln),
+             milliseconds(find("/kiln_one_thread")), row.peer, with_peak(peer), ratio,
              row.target > 0 ? fmt::format("{}×", row.target) : "");
   return agrees;
 }

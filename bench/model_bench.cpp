@@ -46,6 +46,12 @@ const KilnSide cusp_side("cusp", [](Trial& trial) {
   trial.result(static_cast<double>(mesh.vertex_count()));
 });
 
+const KilnSide tangents_side("tangents", [](Trial& trial) {
+  Detail mesh = torus_1m();
+  trial.time([&] { compute_tangents(mesh); });
+  trial.result(mesh.read_matrix<float>(Domain::vertex, "tangent").cast<double>().cwiseAbs().sum());
+});
+
 /// A thousand extrusions, each of the face that the last one made.
 void extrude_one_face(Detail mesh, Trial& trial) {
   mesh.reserve(

@@ -28,6 +28,8 @@ class Trial {
   double cost() const { return cost_; }
   double result() const { return result_; }
 
+  double peak_bytes = 0;  ///< Of a whole process; 0 if it is not known.
+
  private:
   double cost_ = 0;
   double result_ = 0;

@@ -2,6 +2,7 @@
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
+find_package(meshoptimizer REQUIRED)
 find_package(embree REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(muparser REQUIRED)

@@ -20,13 +20,22 @@ function(kiln_add_tests target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/support/main.cpp$")
+list(FILTER sources EXCLUDE REGEX "/support/main.cpp$|/fuzz/")
 kiln_add_tests(kiln_tests ${sources})
 kiln_precompile(kiln_tests <random> <fmt/core.h> support/catch.hpp)
 add_dependencies(kiln_tests kiln_tool example_cube example_painted_sphere example_sprite_room)
 
 # A program of its own, because it replaces operator new.
 kiln_add_tests(kiln_allocation_tests allocation_test.cpp)
+
+if(KILN_BUILD_FUZZERS)
+  foreach(format obj ply stl geo glb json pattern)
+    add_executable(fuzz_${format} fuzz/fuzz.cpp)
+    kiln_configure(fuzz_${format})
+    target_compile_definitions(fuzz_${format} PRIVATE KILN_FUZZ_FORMAT=".${format}")
+    target_link_libraries(fuzz_${format} PRIVATE kiln::kiln -fsanitize=fuzzer)
+  endforeach()
+endif()
 
 # Builds the C++ blocks of the pages into a program. A block with no main function becomes a scope.
 function(kiln_add_page_example target)

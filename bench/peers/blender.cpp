@@ -1,26 +1,19 @@
 // Runs blender.py once for each set of rows, and hands out its times.
 
-#include <cstdio>
-#include <cstdlib>
 #include <map>
 #include <sstream>
 #include <stdexcept>
 
-#include "../rows.hpp"
+#include "../process.hpp"
 
 namespace kiln::bench {
 namespace {
 
 std::map<std::string, Trial> run_blender(const char* set) {
-  // The path goes through the environment, so that the shell never reads it.
-  setenv("KILN_SCRIPT", KILN_BLENDER_SCRIPT, 1);
-  setenv("KILN_ROWS", set, 1);
-  std::FILE* output =
-      popen("blender --background --factory-startup --python \"$KILN_SCRIPT\" -- $KILN_ROWS", "r");
-  if (!output) throw std::runtime_error("cannot start Blender");
-  std::string text;
-  for (int c = std::fgetc(output); c != EOF; c = std::fgetc(output)) text += static_cast<char>(c);
-  pclose(output);
+  Trial whole;
+  const std::string text = run_process(
+      {"blender", "--background", "--factory-startup", "--python", KILN_BLENDER_SCRIPT, "--", set},
+      whole);
 
   std::map<std::string, Trial> trials;
   std::istringstream words(text);
@@ -48,6 +41,7 @@ const PeerSide extrude_peer("extrude", [](Trial& trial) { trial = blender_trial(
 const PeerSide subdivide_peer("subdivide",
                               [](Trial& trial) { trial = blender_trial("subdivide"); });
 const PeerSide fuse_peer("fuse", [](Trial& trial) { trial = blender_trial("fuse"); });
+const PeerSide tangents_peer("tangents", [](Trial& trial) { trial = blender_trial("tangents"); });
 const PeerSide cusp_peer("cusp", [](Trial& trial) { trial = blender_trial("cusp"); });
 
 }  // namespace

@@ -138,6 +138,11 @@ def time_modelling() -> None:
     report("extrude", large, one_node("GeometryNodeExtrudeMesh", {"Offset Scale": 0.01}))
     report("subdivide", torus(500), one_node("GeometryNodeSubdivisionSurface", {}))
     report("fuse", torus(500, True), one_node("GeometryNodeMergeByDistance", {"Distance": 1e-4}))
+    seconds = fastest(large.calc_normals_split, large.calc_tangents)
+    tangents = np.empty(3 * len(large.loops), dtype="f")
+    large.loops.foreach_get("tangent", tangents)
+    print("kiln-row tangents", seconds, np.abs(tangents).sum(dtype="d") + len(large.loops))
+    large.free_tangents()
     large.use_auto_smooth = True
     large.auto_smooth_angle = np.radians(30)
     print("kiln-row cusp", fastest(large.update, large.calc_normals_split), len(large.loops))

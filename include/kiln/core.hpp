@@ -20,6 +20,7 @@
 #include <kiln/ops/attributes.hpp>
 #include <kiln/ops/collide.hpp>
 #include <kiln/ops/deform.hpp>
+#include <kiln/ops/game.hpp>
 #include <kiln/ops/groups.hpp>
 #include <kiln/ops/model.hpp>
 #include <kiln/ops/normals.hpp>
@@ -30,5 +31,6 @@
 #include <kiln/render/render.hpp>
 #include <kiln/shapes/curves.hpp>
 #include <kiln/shapes/shapes.hpp>
+#include <kiln/snapshot/buffers.hpp>
 #include <kiln/snapshot/compile.hpp>
 #include <kiln/snapshot/triangulate_polygon.hpp>

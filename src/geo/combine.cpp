@@ -1,6 +1,7 @@
 #include "geo/combine.hpp"
 
 #include "base/fail.hpp"
+#include "geo/numbers.hpp"
 #include "geo/promote.hpp"
 
 namespace kiln::impl {
@@ -10,7 +11,53 @@ constexpr std::array element_domains{Domain::point, Domain::vertex, Domain::prim
 
 void move_attribute(Store& store, const std::string& name, Domain to) {
   const Attribute& seen = store.at(name);
-  if (seen.info.domain != to) store.replace_everywhere(promoted(store, seen, to));
+  if (seen.info.domain == to) return;
+  if (seen.info.domain == Domain::point && has_unused_points(store)) {
+    store.table(to).put(promoted(store, seen, to));  // Their values have nowhere else to go.
+  } else {
+    store.replace_everywhere(promoted(store, seen, to));
+  }
+}
+
+/// The type that loses nothing of either, where the two mean the same.
+std::optional<ValueType> common_type(const AttributeInfo& a, const AttributeInfo& b) {
+  if (a.type == b.type) return a.type;
+  const bool may_grow = a.role == b.role && (a.role == Role::texcoord || a.role == Role::colour);
+  if (a.type.storage == Storage::string || b.type.storage == Storage::string ||
+      is_real(a.type.storage) != is_real(b.type.storage) ||
+      (a.type.size != b.type.size && !may_grow))
+    return std::nullopt;
+  return ValueType{std::max(a.type.storage, b.type.storage), std::max(a.type.size, b.type.size)};
+}
+
+void widen(Table& table, const Attribute& old, ValueType type) {
+  if (old.info.type == type) return;
+  Attribute wide(table.domain, old.info.name, type, old.info.role);
+  wide.values.own(table.capacity, 0);
+  wide.reset(0, table.slots);
+  std::byte* rows = wide.values.change(0, table.slots);
+  for (int i = 0; i < old.info.type.size; ++i) {
+    write_number(type, wide.default_row.data(), 0, i,
+                 read_number(old.info.type, old.default_row.data(), 0, i));
+    table.parallel_for_each(
+        [&](std::uint32_t slot) { write_number(type, rows, slot, i, read_number(old, slot, i)); });
+  }
+  table.put(std::move(wide));
+}
+
+void agree_on_types(Store& a, Store& b) {
+  for (Table* theirs : {&b.points, &b.vertices, &b.primitives, &b.detail}) {
+    for (const Attribute& second : theirs->attributes) {
+      for (Table* ours : {&a.points, &a.vertices, &a.primitives, &a.detail}) {
+        const Attribute* first = ours->find(second.info.name);
+        const std::optional<ValueType> type =
+            first ? common_type(first->info, second.info) : std::nullopt;
+        if (!type || (ours == &a.detail && theirs == &b.detail)) continue;
+        widen(*ours, *first, *type);
+        widen(*theirs, second, *type);
+      }
+    }
+  }
 }
 
 void agree_on_domains(Store& a, Store& b) {
@@ -64,13 +111,24 @@ void conform_table(Table& to, Table& from) {
 
 }  // namespace
 
+bool has_unused_points(const Store& store) {
+  bool found = false;
+  store.points.for_each(
+      [&](std::uint32_t point) { found = found || store.adjacency().first(point) == no_slot; });
+  return found;
+}
+
+bool can_combine(const AttributeInfo& a, const AttributeInfo& b) {
+  return common_type(a, b).has_value();
+}
+
 void check_conformable(const Store& a, const Store& b) {
   for (const Table* table : {&b.points, &b.vertices, &b.primitives, &b.detail}) {
     for (const Attribute& theirs : table->attributes) {
       for (const Table* own : {&a.points, &a.vertices, &a.primitives, &a.detail}) {
         const Attribute* ours = own->find(theirs.info.name);
         const bool are_details = own == &a.detail && table == &b.detail;
-        if (!ours || ours->info.type == theirs.info.type || are_details) continue;
+        if (!ours || common_type(ours->info, theirs.info) || are_details) continue;
         fail(ErrorCode::type_mismatch, "the attribute '{}' is {} in one input and {} in the other",
              ours->info.name, name_of(ours->info.type), name_of(theirs.info.type));
       }
@@ -79,6 +137,7 @@ void check_conformable(const Store& a, const Store& b) {
 }
 
 void conform(Store& to, Store& from) {
+  agree_on_types(to, from);
   agree_on_domains(to, from);
   for (const Domain domain : element_domains) conform_table(to.table(domain), from.table(domain));
   for (const Attribute& attribute : from.detail.attributes) {

@@ -16,6 +16,11 @@ namespace kiln::impl {
 /// `type_mismatch`.
 void conform(Store& to, Store& from);
 
+bool has_unused_points(const Store& store);
+
+/// Whether `conform` can make one attribute of two. It widens numbers, colours and texcoords.
+bool can_combine(const AttributeInfo& a, const AttributeInfo& b);
+
 /// Throws `type_mismatch` if `conform` cannot be done.
 void check_conformable(const Store& a, const Store& b);
 

@@ -22,16 +22,6 @@ void store_number(std::byte* rows, std::size_t index, double value) {
 
 }  // namespace
 
-double read_number(const Attribute& attribute, std::uint32_t row, int component) {
-  const std::size_t index = std::size_t{row} * attribute.info.type.size + component;
-  switch (attribute.info.type.storage) {
-    case Storage::float32: return attribute.data<float>()[index];
-    case Storage::float64: return attribute.data<double>()[index];
-    case Storage::int64: return static_cast<double>(attribute.data<std::int64_t>()[index]);
-    default: return attribute.data<std::int32_t>()[index];
-  }
-}
-
 void write_number(ValueType type, std::byte* rows, std::uint32_t row, int component, double value) {
   const std::size_t index = std::size_t{row} * type.size + component;
   switch (type.storage) {

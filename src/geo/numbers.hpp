@@ -9,7 +9,19 @@
 
 namespace kiln::impl {
 
-double read_number(const Attribute& attribute, std::uint32_t row, int component = 0);
+inline double read_number(ValueType type, const std::byte* rows, std::uint32_t row, int component) {
+  const std::size_t index = std::size_t{row} * type.size + component;
+  switch (type.storage) {
+    case Storage::float32: return reinterpret_cast<const float*>(rows)[index];
+    case Storage::float64: return reinterpret_cast<const double*>(rows)[index];
+    case Storage::int64:
+      return static_cast<double>(reinterpret_cast<const std::int64_t*>(rows)[index]);
+    default: return reinterpret_cast<const std::int32_t*>(rows)[index];
+  }
+}
+inline double read_number(const Attribute& attribute, std::uint32_t row, int component = 0) {
+  return read_number(attribute.info.type, attribute.values.row(0), row, component);
+}
 /// Integers are rounded toward zero, and everything is clamped to what the storage can hold.
 void write_number(ValueType type, std::byte* rows, std::uint32_t row, int component, double value);
 

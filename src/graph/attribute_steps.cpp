@@ -104,6 +104,9 @@ void add_attribute_steps(std::vector<Step>& steps) {
       .option("alpha", "A", &AssignMaterialOptions::alpha, {0, 1}, "1 is opaque")
       .option("texture", "FILE", &AssignMaterialOptions::colour_texture, "The colour texture")
       .path()
+      .option("normal-texture", "FILE", &AssignMaterialOptions::normal_texture, "The normal map")
+      .path()
+      .flag("double-sided", &AssignMaterialOptions::double_sided, "Tell engines to draw back faces")
       .run(assign_material);
 
   StepBuilder<MeasureOptions>(steps, modifier, "measure", "Writes the size of each primitive.",

@@ -40,6 +40,26 @@ void run_recipe(Call& call, const CookStepOptions& options) {
   }
 }
 
+struct SaveStepOptions : WithFile<SaveOptions> {
+  std::vector<std::string> route_texts;
+};
+
+/// Throws `invalid_argument` unless the text is two parts with a sign between them.
+std::pair<std::string, std::string> split_at_equals(const std::string& text, const char* option,
+                                                    const char* form) {
+  const std::size_t sign = text.find('=');
+  require(sign < text.size(), option, form, fmt::format("'{}'", excerpt(text)));
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+SaveOptions with_routes(SaveStepOptions options) {
+  for (const std::string& text : options.route_texts) {
+    auto [name, channel] = split_at_equals(text, "--route", "NAME=CHANNEL");
+    options.routes[channel] = std::move(name);
+  }
+  return options;
+}
+
 struct InfoOptions {
   bool json = false;
 };
@@ -96,21 +116,24 @@ void add_file_steps(std::vector<Step>& steps) {
       .repeatable()
       .flag("times", &Cook::times, "Print the time that each node took")
       .check([](const Cook& options) {
-        for (const std::string& setting : options.settings) {
-          require(setting.find('=') < setting.size(), "--set", "NAME=VALUE",
-                  fmt::format("'{}'", excerpt(setting)));
-        }
+        for (const std::string& setting : options.settings)
+          split_at_equals(setting, "--set", "NAME=VALUE");
       })
       .run(run_recipe);
 
-  using Save = WithFile<SaveOptions>;
+  using Save = SaveStepOptions;
   StepBuilder<Save>(steps, Step::Kind::report, "save", "Writes the model.", "box save box.glb")
       .positional("file", "FILE", &Save::file,
-                  "A name that ends in .glb, .obj, .ply, .stl, .geo, .bgeo or .bgeo.sc")
+                  "A name that ends in .glb, .gltf, .obj, .ply, .stl, .geo, .bgeo or .bgeo.sc")
       .option("encoding", "binary|text|big-endian", &Save::encoding, "Of PLY and STL")
-      .check([](const Save& options) { saver_for(options.file); })
+      .flag("node-per-name", &Save::node_per_name, "glTF: a node and a mesh for each name")
+      .option("colours", "float32|unorm16", &Save::colours, "glTF: how colours are stored")
+      .option("route", "NAME=CHANNEL", &Save::route_texts,
+              "glTF: put an attribute in TEXCOORD_1, COLOR_1 or the like; may be given again")
+      .repeatable()
+      .check([](const Save& options) { saver_for(options.file), with_routes(options); })
       .run([](Call& call, const Save& options) {
-        call.warnings = save(call.detail, options.file, options).warnings;
+        call.warnings = save(call.detail, options.file, with_routes(options)).warnings;
       });
 
   StepBuilder<InfoOptions>(steps, Step::Kind::report, "info",

@@ -1,4 +1,5 @@
 #include <kiln/ops/attributes.hpp>
+#include <kiln/ops/game.hpp>
 #include <kiln/ops/normals.hpp>
 #include <kiln/ops/triangulate.hpp>
 #include <kiln/ops/wrangle.hpp>
@@ -21,6 +22,30 @@ void triangulate_in_order(Call& call, const TriangulateOptions& options) {
   call.detail.remove_attribute(Domain::primitive, order);
 }
 
+template <class Options>
+StepBuilder<Options> simplify_step(std::vector<Step>& steps, const char* name, const char* summary,
+                                   const char* example) {
+  return StepBuilder<Options>(steps, Step::Kind::modifier, name, summary, example)
+      .group("Polygons")
+      .option("ratio", "R", &Options::ratio, {0.001, 1}, "The share of the triangles to keep")
+      .option("max-error", "E", &Options::max_error, Range::from(0),
+              "How far the surface may move, as a share of its size")
+      .flag("keep-borders", &Options::keep_borders, "Leave open edges as they are")
+      .option("ignore", "NAME", &Options::ignore,
+              "An attribute whose seams need not be kept; may be given again")
+      .repeatable();
+}
+
+void warn_if_held_back(Call& call, const SimplifyResult& result) {
+  if (result.triangles <= result.wanted + result.wanted / 4 + 2) return;
+  call.warnings.push_back(
+      fmt::format("{} triangles are left where {} were asked for: seams and borders "
+                  "hold them, or the error allowed does (see --ignore and --max-error)",
+                  result.triangles, result.wanted));
+}
+
+struct NoOptions {};
+
 }  // namespace
 
 void add_surface_steps(std::vector<Step>& steps) {
@@ -37,6 +62,32 @@ void add_surface_steps(std::vector<Step>& steps) {
                                   "box triangulate save box.obj")
       .group("Primitives")
       .run(triangulate_in_order);
+
+  StepBuilder<TangentsOptions>(steps, modifier, "tangents",
+                               "Computes MikkTSpace tangents for normal maps.",
+                               "torus tangents save ring.glb")
+      .option("uv", "NAME", &TangentsOptions::uv, "The texture coordinates")
+      .run(compute_tangents);
+
+  simplify_step<SimplifyOptions>(steps, "simplify",
+                                 "Replaces polygons by fewer triangles, keeping seams.",
+                                 "torus simplify --ratio 0.3 save ring.glb")
+      .run([](Call& call, const SimplifyOptions& options) {
+        warn_if_held_back(call, simplify(call.detail, options));
+      });
+
+  simplify_step<LodOptions>(steps, "lods", "Adds simplified copies, named _LOD1 and so on.",
+                            "torus lods --levels 2 save ring.glb --node-per-name")
+      .option("levels", "N", &LodOptions::levels, {1, 16}, "How many to add")
+      .run([](Call& call, const LodOptions& options) {
+        for (const SimplifyResult& level : add_lods(call.detail, options))
+          warn_if_held_back(call, level);
+      });
+
+  StepBuilder<NoOptions>(steps, modifier, "optimise-order",
+                         "Orders primitives and points for a GPU's caches.",
+                         "torus optimise-order save ring.glb")
+      .run([](Call& call, const NoOptions& /*options*/) { optimise_order(call.detail); });
 }
 
 }  // namespace kiln::impl

@@ -12,9 +12,8 @@
 namespace kiln::impl {
 namespace {
 
-/// The first slot with a value that a float cannot hold, or `no_slot`.
 template <class Real>
-std::uint32_t first_not_finite(const Table& table, const Attribute& attribute) {
+std::uint32_t first_not_finite_of(const Table& table, const Attribute& attribute) {
   const auto size = static_cast<std::size_t>(attribute.info.type.size);
   const auto search = [&](std::uint32_t begin, std::uint32_t end) {
     std::uint32_t first = no_slot;
@@ -30,6 +29,12 @@ std::uint32_t first_not_finite(const Table& table, const Attribute& attribute) {
 
 }  // namespace
 
+std::uint32_t first_not_finite(const Table& table, const Attribute& attribute) {
+  const Storage storage = attribute.info.type.storage;
+  if (storage == Storage::float32) return first_not_finite_of<float>(table, attribute);
+  return storage == Storage::float64 ? first_not_finite_of<double>(table, attribute) : no_slot;
+}
+
 Export::Export(const Detail& detail, const std::filesystem::path& path)
     : store_(store_of(detail)), path_(path) {}
 
@@ -37,9 +42,7 @@ const Attribute* Export::take_reals(std::string_view name, int least) {
   const Attribute* attribute = store_.find(name);
   if (!attribute || !holds_reals(attribute->info, least)) return nullptr;
   const Table& table = store_.table(attribute->info.domain);
-  const std::uint32_t slot = attribute->info.type.storage == Storage::float32
-                                 ? first_not_finite<float>(table, *attribute)
-                                 : first_not_finite<double>(table, *attribute);
+  const std::uint32_t slot = first_not_finite(table, *attribute);
   if (slot != no_slot) {
     fail(ErrorCode::invalid_argument, "cannot save {}: '{}' is not finite at {} {}", path_.string(),
          name, name_of(table.domain), slot);
@@ -55,7 +58,8 @@ const Attribute* Export::take_per_primitive(std::string_view name, ValueType typ
 }
 
 void Export::warn(std::string_view text) {
-  warnings_.push_back(fmt::format("{}: {}", path_.string(), text));
+  std::string warning = fmt::format("{}: {}", path_.string(), text);
+  if (given_.insert(warning).second) warnings_.push_back(std::move(warning));
 }
 
 void Export::warn_of_textures_without_files() {

@@ -13,6 +13,9 @@
 
 namespace kiln::impl {
 
+/// The first slot with a value that a float cannot hold, or `no_slot`.
+std::uint32_t first_not_finite(const Table& table, const Attribute& attribute);
+
 class Export {
  public:
   Export(const Detail& detail, const std::filesystem::path& path);
@@ -22,6 +25,7 @@ class Export {
   const std::filesystem::path& path() const { return path_; }
 
   void take(const Attribute& attribute) { taken_.insert(&attribute); }
+  bool has_taken(const Attribute& attribute) const { return taken_.contains(&attribute); }
   /// The attribute that corners see by this name, if it has at least that many reals, else null.
   /// Throws `invalid_argument` if a value is not finite.
   const Attribute* take_reals(std::string_view name, int least);
@@ -29,6 +33,7 @@ class Export {
   const Attribute* take_per_primitive(std::string_view name, ValueType type);
   void take_groups(Domain domain) { grouped_domains_.insert(domain); }
 
+  /// Each text is given once.
   void warn(std::string_view text);
   /// For a format that names textures by their paths.
   void warn_of_textures_without_files();
@@ -42,6 +47,7 @@ class Export {
   const std::filesystem::path& path_;
   std::set<const Attribute*> taken_;
   std::set<Domain> grouped_domains_;
+  std::set<std::string> given_;
   Warnings warnings_;
 };
 

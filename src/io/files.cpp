@@ -16,10 +16,10 @@ struct Format {
 };
 
 constexpr std::array formats{
-    Format{".obj", read_obj, write_obj},  Format{".glb", read_gltf, write_glb},
-    Format{".gltf", read_gltf, nullptr},  Format{".ply", read_ply, write_ply},
-    Format{".stl", read_stl, write_stl},  Format{".geo", read_geo, write_geo},
-    Format{".bgeo", read_geo, write_geo}, Format{".bgeo.sc", read_geo, write_geo},
+    Format{".obj", read_obj, write_obj},    Format{".glb", read_gltf, write_gltf},
+    Format{".gltf", read_gltf, write_gltf}, Format{".ply", read_ply, write_ply},
+    Format{".stl", read_stl, write_stl},    Format{".geo", read_geo, write_geo},
+    Format{".bgeo", read_geo, write_geo},   Format{".bgeo.sc", read_geo, write_geo},
 };
 
 template <class Function>
@@ -27,7 +27,6 @@ Function find_format(const std::filesystem::path& path, Function Format::*functi
                      std::string_view verb) {
   std::string known;
   for (const Format& format : formats) {
-    if (!(format.*function)) continue;
     if (has_ending(path, format.extension)) return format.*function;
     known += fmt::format("{}{}", known.empty() ? "" : ", ", format.extension);
   }

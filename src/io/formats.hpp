@@ -40,8 +40,10 @@ SaveResult write_stl(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options);
 SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options);
-SaveResult write_glb(const Detail& detail, const std::filesystem::path& path,
-                     const SaveOptions& options);
+SaveResult write_gltf(const Detail& detail, const std::filesystem::path& path,
+                      const SaveOptions& options);
+/// Throws `limit_exceeded`, or `invalid_argument` for an image whose sizes disagree.
+Array<char> encode_png(const Image& image);
 void write_png(const Image& image, const std::filesystem::path& path);
 
 }  // namespace kiln::impl

@@ -10,6 +10,7 @@ namespace {
 
 constexpr std::array material_textures{&Material::colour_texture, &Material::emission_texture,
                                        &Material::normal_texture};
+constexpr std::string_view double_sided_word = "double_sided";
 constexpr std::size_t strings_a_material = 2 + material_textures.size();
 
 std::vector<float*> numbers_of(Material& material) {
@@ -30,6 +31,7 @@ std::vector<std::string> materials_as_strings(const MaterialTable& table,
     strings.push_back(name);
     std::string& numbers = strings.emplace_back();
     for (const float* number : numbers_of(material)) numbers += fmt::format("{} ", *number);
+    if (material.double_sided) numbers += double_sided_word;
     for (const auto texture : material_textures) {
       const std::filesystem::path& path = (material.*texture).path;
       strings.push_back(
@@ -54,6 +56,7 @@ MaterialTable materials_from_strings(std::span<const std::string_view> strings,
       if (error != std::errc() || stop == end) damaged("the material table is damaged");
       place = stop + 1;
     }
+    material.double_sided = std::string_view(place, end) == double_sided_word;
     for (std::size_t i = 0; i < material_textures.size(); ++i) {
       if (!strings[2 + i].empty())
         (material.*material_textures[i]).path = (folder / strings[2 + i]).lexically_normal();

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "io/geo_encoder.hpp"
 #include "io/geo_tree.hpp"
 #include "io/import.hpp"
@@ -56,8 +57,9 @@ class GeoTextEncoder : public GeoEncoder {
     using Handler = nlohmann::json::error_handler_t;
     const nlohmann::json json(value);
     const std::string quoted = json.dump(-1, ' ', false, Handler::replace);
-    mended_ = mended_ || quoted != json.dump(-1, ' ', false, Handler::ignore);
-    put("{}", quoted);
+    if (quoted == json.dump(-1, ' ', false, Handler::ignore)) return put("{}", quoted);
+    mended_ = true;  // Escapes keep apart names that one replacement character would not.
+    put("{}", nlohmann::json(printable(value)).dump(-1, ' ', false, Handler::replace));
   }
   void integer(std::int64_t value) override { put("{}", value); }
   void boolean(bool value) override { put("{}", value); }

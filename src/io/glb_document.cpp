@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -19,6 +20,16 @@ constexpr std::size_t binary_chunk = 0x004E4942;
 
 std::size_t padding_after(std::size_t size) {
   return (4 - size % 4) % 4;
+}
+
+std::string as_uri(std::string_view name) {
+  std::string uri;
+  for (const char c : name) {
+    const bool is_plain = (to_lower(c) >= 'a' && to_lower(c) <= 'z') || (c >= '0' && c <= '9') ||
+                          c == '.' || c == '_' || c == '-';
+    uri += is_plain ? std::string(1, c) : fmt::format("%{:02X}", static_cast<unsigned char>(c));
+  }
+  return uri;
 }
 
 void write_words(OutputFile& file, std::initializer_list<std::size_t> values) {
@@ -47,7 +58,7 @@ std::size_t GlbDocument::add_view(std::span<const std::byte> bytes, Target targe
   return add("bufferViews", std::move(view));
 }
 
-void GlbDocument::write(OutputFile& file, const Progress& progress) {
+void GlbDocument::write_binary(OutputFile& file, const Progress& progress) {
   if (buffer_size_ > 0) add("buffers", {{"byteLength", buffer_size_}});
   std::string text = root_.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.append(padding_after(text.size()), ' ');
@@ -56,10 +67,27 @@ void GlbDocument::write(OutputFile& file, const Progress& progress) {
     fail(ErrorCode::limit_exceeded, "{} bytes are past the 4 GB that a GLB can hold", size);
   }
 
-  Meter meter(progress, buffer_size_);
   write_words(file, {glb_magic, 2, size, text.size(), json_chunk});
   file.write(text);
   if (buffer_size_ > 0) write_words(file, {buffer_size_, binary_chunk});
+  write_blocks(file, progress);
+}
+
+void GlbDocument::write_text(OutputFile& file, const std::filesystem::path& buffer_path,
+                             const Progress& progress) {
+  if (buffer_size_ > 0)
+    add("buffers",
+        {{"byteLength", buffer_size_}, {"uri", as_uri(buffer_path.filename().string())}});
+  file.write(root_.dump(1, ' ', false, Json::error_handler_t::replace));
+  file.close();
+  if (buffer_size_ == 0) return;
+  OutputFile buffer(buffer_path);
+  write_blocks(buffer, progress);
+  buffer.commit();
+}
+
+void GlbDocument::write_blocks(OutputFile& file, const Progress& progress) const {
+  Meter meter(progress, buffer_size_);
   for (const std::span<const std::byte> block : blocks_) {
     constexpr std::size_t piece = std::size_t{1} << 23;
     for (std::size_t done = 0; done < block.size(); done += piece) {

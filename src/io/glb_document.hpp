@@ -13,6 +13,10 @@
 
 namespace kiln::impl {
 
+inline constexpr int gltf_unsigned_short = 5123;
+inline constexpr int gltf_unsigned_int = 5125;
+inline constexpr int gltf_float = 5126;
+
 /// A glTF 2.0 document and the blocks of its one binary buffer, which go to the file uncopied.
 class GlbDocument {
  public:
@@ -38,9 +42,14 @@ class GlbDocument {
   }
 
   /// Throws `limit_exceeded` past the 4 GB that a GLB can hold.
-  void write(OutputFile& file, const Progress& progress);
+  void write_binary(OutputFile& file, const Progress& progress);
+  /// The buffer goes to a file of its own in the same folder.
+  void write_text(OutputFile& file, const std::filesystem::path& buffer_path,
+                  const Progress& progress);
 
  private:
+  void write_blocks(OutputFile& file, const Progress& progress) const;
+
   Json root_;
   std::vector<std::span<const std::byte>> blocks_;
   std::vector<std::shared_ptr<void>> kept_;

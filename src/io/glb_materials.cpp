@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "io/formats.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -14,8 +15,8 @@ float factor(float value) {
 
 }  // namespace
 
-std::size_t GlbMaterials::index_of(std::string_view name, const AlphaMode& mode) {
-  if (const auto known = materials_.find({name, mode}); known != materials_.end())
+std::size_t GlbMaterials::index_of(std::string_view name, const MaterialUsage& usage) {
+  if (const auto known = materials_.find({name, usage}); known != materials_.end())
     return known->second;
   const MaterialTable& table = *job_.store().materials;
   const auto found = table.find(name);
@@ -28,9 +29,9 @@ std::size_t GlbMaterials::index_of(std::string_view name, const AlphaMode& mode)
   surface["baseColorFactor"] = {colour.x(), colour.y(), colour.z(), factor(material.alpha)};
   surface["metallicFactor"] = factor(material.metallic);
   surface["roughnessFactor"] = factor(material.roughness);
-  attach(material.colour_texture, surface, "baseColorTexture");
-  attach(material.emission_texture, json, "emissiveTexture");
-  attach(material.normal_texture, json, "normalTexture");
+  attach(material.colour_texture, usage.has_uvs, surface, "baseColorTexture");
+  attach(material.emission_texture, usage.has_uvs, json, "emissiveTexture");
+  attach(material.normal_texture, usage.has_uvs, json, "normalTexture");
   if (const float strength = material.emission.maxCoeff(); strength > 0) {
     const Vec3 emission = (material.emission / std::max(strength, 1.0F)).unaryExpr(&factor);
     json["emissiveFactor"] = {emission.x(), emission.y(), emission.z()};
@@ -40,21 +41,23 @@ std::size_t GlbMaterials::index_of(std::string_view name, const AlphaMode& mode)
       document_.root()["extensionsUsed"] = {extension};
     }
   }
-  if (mode.blends.value_or(mode.cutoff == 0 && (material.alpha < 1 || has_vertex_alpha_))) {
+  if (material.double_sided) json["doubleSided"] = true;
+  if (usage.blends.value_or(usage.cutoff == 0 && (material.alpha < 1 || usage.has_vertex_alpha))) {
     json["alphaMode"] = "BLEND";
-  } else if (mode.cutoff > 0) {
+  } else if (usage.cutoff > 0) {
     json["alphaMode"] = "MASK";
-    json["alphaCutoff"] = mode.cutoff;
+    json["alphaCutoff"] = usage.cutoff;
   }
-  return materials_[{name, mode}] = document_.add("materials", std::move(json));
+  return materials_[{name, usage}] = document_.add("materials", std::move(json));
 }
 
-void GlbMaterials::attach(const Texture& texture, GlbDocument::Json& owner, const char* key) {
-  if (texture.path.empty() && !texture.encoded) {
-    if (texture.image) job_.warn("a texture is left out: it has no file");
-    return;
-  }
-  const auto [entry, is_new] = textures_.try_emplace({texture.path, texture.encoded.get()});
+void GlbMaterials::attach(const Texture& texture, bool has_uvs, GlbDocument::Json& owner,
+                          const char* key) {
+  const void* source = texture.encoded.get();
+  if (!source && texture.path.empty()) source = texture.image.get();
+  if (!source && texture.path.empty()) return;
+  if (!has_uvs) return job_.warn("textures are left out where there is no 'uv'");
+  const auto [entry, is_new] = textures_.try_emplace({texture.path, source});
   if (is_new) entry->second = embed(texture);
   if (const std::optional<std::size_t> index = entry->second) owner[key]["index"] = *index;
 }
@@ -65,11 +68,17 @@ std::optional<std::size_t> GlbMaterials::embed(const Texture& texture) {
     job_.warn(fmt::format("a texture is left out: {}", reason));
     return std::nullopt;
   };
-  if (!has_uvs_) return leave_out(fmt::format("there is no 'uv' for {}", name));
   Array<char> bytes;
   try {
-    bytes = texture.encoded ? Array<char>(texture.encoded->begin(), texture.encoded->end())
-                            : read_file(texture.path);
+    if (texture.encoded) {
+      bytes.assign(texture.encoded->begin(), texture.encoded->end());
+    } else if (texture.path.empty()) {
+      bytes = encode_png(*texture.image);
+    } else if (has_ending(texture.path, ".tga") || has_ending(texture.path, ".bmp")) {
+      bytes = encode_png(load_image(texture.path, job_.store().limits));
+    } else {
+      bytes = read_file(texture.path);
+    }
   } catch (const Error& error) {
     return leave_out(error.what());
   }

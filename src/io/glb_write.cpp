@@ -1,163 +1,138 @@
 #include <algorithm>
-#include <atomic>
 
 #include <kiln/snapshot/compile.hpp>
 
 #include "base/fail.hpp"
-#include "base/geometry.hpp"
-#include "base/parallel.hpp"
 #include "cards/state.hpp"
-#include "io/export.hpp"
+#include "geo/combine.hpp"
 #include "io/formats.hpp"
-#include "io/glb_document.hpp"
 #include "io/glb_materials.hpp"
+#include "io/glb_vertices.hpp"
 #include "snapshot/packed.hpp"
-#include "snapshot/stream_values.hpp"
 
 namespace kiln::impl {
 namespace {
 
-using Json = GlbDocument::Json;
-using Target = GlbDocument::Target;
-
-constexpr int gltf_unsigned_short = 5123;
-constexpr int gltf_unsigned_int = 5125;
-constexpr int gltf_float = 5126;
+constexpr int gltf_points = 0;
 constexpr int gltf_lines = 1;
 constexpr int gltf_triangles = 4;
 
-class GlbMeshWriter {
+class GlbSceneWriter {
  public:
-  GlbMeshWriter(GlbDocument& document, Export& job, const Snapshot& snapshot)
-      : document_(document), job_(job), snapshot_(snapshot) {}
+  using Json = GlbDocument::Json;
 
-  /// Returns the mesh's index.
-  std::size_t write() {
-    add_positions();
-    add_normals();
-    add_uvs();
-    add_colours();
-    GlbMaterials materials(document_, job_, attributes_.contains("TEXCOORD_0"), has_alpha_);
-    add_shapes(Packed::of(snapshot_).triangles, gltf_triangles, materials);
-    add_shapes(Packed::of(snapshot_).lines, gltf_lines, materials);
-    if (has_inexact_blend_)
-      job_.warn(
-          "glTF has only plain alpha blending, with no cutoff; other blends are written as that");
-    return document_.add("meshes", {{"primitives", std::move(primitives_)}});
+  GlbSceneWriter(GlbDocument& document, Export& job, const SaveOptions& options)
+      : document_(document),
+        job_(job),
+        vertices_(document, job, options),
+        materials_(document, job) {}
+
+  void add_primitives(const Detail& detail, std::string_view name) {
+    const Snapshot& snapshot =
+        snapshots_.emplace_back(compile(detail, {.attributes = vertices_.names()}));
+    if (snapshot.vertex_count() == 0) return;
+    start_mesh(snapshot.streams());
+    add_shapes(snapshot, Packed::of(snapshot).triangles, gltf_triangles);
+    add_shapes(snapshot, Packed::of(snapshot).lines, gltf_lines);
+    add_node(name);
   }
+
+  /// Points that no primitive uses have only their own attributes, and so a mesh of their own.
+  void add_bare_points() {
+    const Store& store = job_.store();
+    Array<std::uint32_t> bare;
+    store.points.for_each([&](std::uint32_t point) {
+      if (store.adjacency().first(point) == no_slot) bare.push_back(point);
+    });
+    if (bare.empty()) return;
+    for (const Attribute& attribute : store.points.attributes) {
+      const std::string& name = attribute.info.name;
+      if (name != "P" && (std::ranges::count(vertices_.names(), name) == 0 ||
+                          attribute.info.type != store.at(name).info.type ||
+                          first_not_finite(store.points, attribute) != no_slot))
+        continue;
+      job_.take(attribute);
+      const std::size_t index = cloud_.views.size();
+      cloud_.resize(index + 1);
+      gather(attribute, bare, cloud_.prepare(index, attribute, bare.size()));
+    }
+    start_mesh(cloud_.views);
+    primitives_.push_back({{"attributes", written_.attributes},
+                           {"material", materials_.index_of("", usage())},
+                           {"mode", gltf_points}});
+    add_node("");
+  }
+
+  void finish() { document_.root()["scene"] = document_.add("scenes", std::move(scene_)); }
 
  private:
-  Json accessor(std::size_t view, int components) const {
-    return {{"bufferView", view},
-            {"componentType", gltf_float},
-            {"count", snapshot_.vertex_count()},
-            {"type", fmt::format("VEC{}", components)}};
+  void start_mesh(std::span<const Stream> streams) {
+    written_ = vertices_.write(streams);
+    primitives_ = Json::array();
   }
 
-  template <class Value>
-  void add_attribute(const char* semantic, Array<Value> values) {
-    if (values.empty()) return;
-    const std::size_t view = document_.add_view(std::move(values), Target::vertices);
-    attributes_[semantic] = document_.add("accessors", accessor(view, Value::SizeAtCompileTime));
+  void add_node(std::string_view name) {
+    Json mesh{{"primitives", std::exchange(primitives_, {})}};
+    Json node;
+    if (!name.empty()) node["name"] = mesh["name"] = name;
+    node["mesh"] = document_.add("meshes", std::move(mesh));
+    scene_["nodes"].push_back(document_.add("nodes", std::move(node)));
   }
 
-  void add_positions() {
-    Json json =
-        accessor(document_.add_view(std::as_bytes(snapshot_.positions()), Target::vertices), 3);
-    const Box3& bounds = snapshot_.bounds();
-    json["min"] = {bounds.min().x(), bounds.min().y(), bounds.min().z()};
-    json["max"] = {bounds.max().x(), bounds.max().y(), bounds.max().z()};
-    attributes_["POSITION"] = document_.add("accessors", std::move(json));
+  MaterialUsage usage() const {
+    return {.has_uvs = written_.attributes.contains("TEXCOORD_0"),
+            .has_vertex_alpha = written_.has_alpha};
   }
 
-  void add_normals() {
-    Array<Vec3> normals = stream_values<3>(snapshot_.find_stream("N"));
-    std::atomic<std::size_t> zeros = 0;
-    parallel_for(normals.size(), [&](std::uint32_t i) {
-      if (std::abs(normals[i].squaredNorm() - 1) < 1e-5F) return;
-      if (normals[i].isZero(0)) ++zeros;
-      normals[i] = unit_or(normals[i], Vec3::UnitY());
-    });
-    if (zeros > 0)
-      job_.warn(fmt::format("{} normals of no length are written as +Y", zeros.load()));
-    add_attribute("NORMAL", std::move(normals));
-  }
-
-  void add_uvs() {
-    const Stream* stream = snapshot_.find_stream("uv");
-    if (stream && stream->info.type.size > 2) job_.warn("only two components of 'uv' are written");
-    Array<Vec2> uvs = stream_values<2>(stream);
-    parallel_for(uvs.size(), [&](std::uint32_t i) { uvs[i].y() = 1 - uvs[i].y(); });
-    add_attribute("TEXCOORD_0", std::move(uvs));
-  }
-
-  template <class Colour>
-  void add_clamped(Array<Colour> colours) {
-    std::atomic<bool> clamped = false;
-    parallel_for(colours.size(), [&](std::uint32_t i) {
-      const Colour bounded = colours[i].cwiseMax(0).cwiseMin(1);
-      if (bounded != colours[i]) clamped = true;
-      colours[i] = bounded;
-    });
-    if (clamped) job_.warn("colours outside 0 to 1 were clamped");
-    add_attribute("COLOR_0", std::move(colours));
-  }
-
-  void add_colours() {
-    const Stream* stream = snapshot_.find_stream("Cd");
-    const auto alphas = stream_values<1>(snapshot_.find_stream("Alpha"));
-    Array<Vec4> colours = stream_values<4>(stream);
-    if (colours.empty()) {
-      Array<Vec3> opaque = stream_values<3>(stream);
-      if (alphas.empty()) return add_clamped(std::move(opaque));
-      colours.assign(alphas.size(), Vec4::Ones());
-      for (std::size_t i = 0; i < opaque.size(); ++i) colours[i].head<3>() = opaque[i];
-    }
-    for (std::size_t i = 0; i < alphas.size(); ++i) colours[i].w() *= alphas[i].x();
-    has_alpha_ = std::ranges::any_of(colours, [](const Vec4& colour) { return colour.w() < 1; });
-    add_clamped(std::move(colours));
-  }
-
-  void add_shapes(const PackedShapes& shapes, int mode, GlbMaterials& materials) {
-    const Settings& settings = Packed::of(snapshot_).settings;
+  void add_shapes(const Snapshot& snapshot, const PackedShapes& shapes, int mode) {
+    const Settings& settings = Packed::of(snapshot).settings;
     const std::size_t arity = mode == gltf_lines ? 2 : 3;
+    const bool is_short = snapshot.vertex_count() <= 0xFFFF;  // The index 0xFFFF is reserved.
     for (const DrawRange& range : shapes.ranges) {
       const auto indices = std::span(shapes.indices).subspan(range.first_index, range.index_count);
       if (!settings.has(Setting::blend) && !settings.has(Setting::alpha_cutoff)) {
-        add_primitive(indices, mode, materials.index_of(range.material, {}));
+        add_primitive(indices, is_short, mode, materials_.index_of(range.material, usage()));
         continue;
       }
-      std::map<AlphaMode, Array<std::uint32_t>> parts;
+      std::map<MaterialUsage, Array<std::uint32_t>> parts;
+      MaterialUsage own = usage();
+      bool is_inexact = false;
       for (std::size_t i = 0; i < indices.size(); i += arity) {
         const RenderState state =
             render_state_of(settings, shapes.primitives[(range.first_index + i) / arity]);
         const bool blends = state.blend != Blend::off;
-        has_inexact_blend_ |= blends && (state.blend != Blend::alpha || state.alpha_cutoff > 0);
-        auto& part = parts[{settings.has(Setting::blend) ? std::optional(blends) : std::nullopt,
-                            blends ? 0 : state.alpha_cutoff}];
+        is_inexact =
+            is_inexact || (blends && (state.blend != Blend::alpha || state.alpha_cutoff > 0));
+        if (settings.has(Setting::blend)) own.blends = blends;
+        own.cutoff = blends ? 0 : state.alpha_cutoff;
+        Array<std::uint32_t>& part = parts[own];
         part.insert(part.end(), &indices[i], &indices[i] + arity);
       }
-      for (auto& [alpha_mode, part] : parts)
-        add_primitive(std::move(part), mode, materials.index_of(range.material, alpha_mode));
+      if (is_inexact)
+        job_.warn(
+            "glTF has only plain alpha blending, with no cutoff; other blends are written as that");
+      for (auto& [part_usage, part] : parts)
+        add_primitive(std::move(part), is_short, mode,
+                      materials_.index_of(range.material, part_usage));
     }
   }
 
-  /// The indices are a span of the Snapshot, or an Array for the document to keep.
+  /// The indices are a span of a Snapshot, or an Array for the document to keep.
   template <class Indices>
-  void add_primitive(Indices indices, int mode, std::size_t material) {
-    const bool is_short = snapshot_.vertex_count() <= 0xFFFF;  // The index 0xFFFF is reserved.
+  void add_primitive(Indices indices, bool is_short, int mode, std::size_t material) {
+    constexpr auto target = GlbDocument::Target::indices;
     Json json{{"componentType", is_short ? gltf_unsigned_short : gltf_unsigned_int},
               {"count", indices.size()},
               {"type", "SCALAR"}};
     if (is_short) {
       json["bufferView"] =
-          document_.add_view(Array<std::uint16_t>(indices.begin(), indices.end()), Target::indices);
+          document_.add_view(Array<std::uint16_t>(indices.begin(), indices.end()), target);
     } else if constexpr (std::ranges::borrowed_range<Indices>) {
-      json["bufferView"] = document_.add_view(std::as_bytes(indices), Target::indices);
+      json["bufferView"] = document_.add_view(std::as_bytes(indices), target);
     } else {
-      json["bufferView"] = document_.add_view(std::move(indices), Target::indices);
+      json["bufferView"] = document_.add_view(std::move(indices), target);
     }
-    primitives_.push_back({{"attributes", attributes_},
+    primitives_.push_back({{"attributes", written_.attributes},
                            {"indices", document_.add("accessors", std::move(json))},
                            {"material", material},
                            {"mode", mode}});
@@ -165,45 +140,65 @@ class GlbMeshWriter {
 
   GlbDocument& document_;
   Export& job_;
-  const Snapshot& snapshot_;
-  Json attributes_;
+  GlbVertices vertices_;
+  GlbMaterials materials_;
+  Json scene_ = Json::object();
+  // The document points into these.
+  std::vector<Snapshot> snapshots_;
+  PackedStreams cloud_;
+  // The mesh at hand.
+  GlbVertices::Written written_;
   Json primitives_;
-  bool has_alpha_ = false;
-  bool has_inexact_blend_ = false;
 };
+
+/// In order of first use.
+void add_node_for_each_name(const Store& store, const Attribute& names, GlbSceneWriter& scene) {
+  std::vector<SlotSet> parts(names.strings->texts().size());
+  std::vector<std::int32_t> order;
+  store.primitives.for_each([&](std::uint32_t primitive) {
+    const std::int32_t number =
+        names.data<std::int32_t>()[names.info.domain == Domain::primitive ? primitive : 0];
+    if (parts[number].window_end() == 0) order.push_back(number);
+    parts[number].set(primitive, true);
+  });
+  for (const std::int32_t number : order) {
+    const Selected primitives(std::move(parts[number]));
+    Detail part;
+    store_of(part) = extract(store, points_of(store, primitives), primitives);
+    scene.add_primitives(part, names.strings->texts()[number]);
+  }
+}
 
 }  // namespace
 
-SaveResult write_glb(const Detail& detail, const std::filesystem::path& path,
-                     const SaveOptions& options) {
+SaveResult write_gltf(const Detail& detail, const std::filesystem::path& path,
+                      const SaveOptions& options) {
   Export job(detail, path);
   OutputFile file(path);
-  std::vector<std::string> names;
-  for (const auto& [name, size] :
-       {std::pair("P", 3), {"N", 3}, {"uv", 2}, {"Cd", 3}, {"Alpha", 1}}) {
-    if (job.take_reals(name, size)) names.emplace_back(name);
-  }
   job.take_per_primitive("material", type_of<std::string>);
   job.take_per_primitive("blend", type_of<std::string>);
   job.take_per_primitive("alpha_cutoff", type_of<float>);
-  const Snapshot snapshot = compile(detail, {.attributes = names});
-
-  std::size_t unused = 0;
-  const Adjacency& adjacency = job.store().adjacency();
-  job.store().points.for_each(
-      [&](std::uint32_t point) { unused += adjacency.first(point) == no_slot; });
-  if (unused > 0) job.warn(fmt::format("points that no primitive uses are left out: {}", unused));
+  const Attribute* names =
+      options.node_per_name ? job.take_per_primitive("name", type_of<std::string>) : nullptr;
 
   GlbDocument document;
-  Json scene = Json::object();
-  if (snapshot.vertex_count() > 0) {
-    const std::size_t mesh = GlbMeshWriter(document, job, snapshot).write();
-    scene["nodes"] = {document.add("nodes", {{"mesh", mesh}})};
+  GlbSceneWriter scene(document, job, options);
+  if (names) {
+    add_node_for_each_name(job.store(), *names, scene);
+  } else {
+    scene.add_primitives(detail, "");
   }
-  document.root()["scene"] = document.add("scenes", std::move(scene));
-  document.write(file, options.progress);
+  scene.add_bare_points();
+  scene.finish();
+  const bool is_text = has_ending(path, ".gltf");
+  if (is_text) {
+    document.write_text(file, std::filesystem::path(path).replace_extension(".bin"),
+                        options.progress);
+  } else {
+    document.write_binary(file, options.progress);
+  }
   file.commit();
-  return job.finish("GLB");
+  return job.finish(is_text ? "glTF" : "GLB");
 }
 
 }  // namespace kiln::impl

@@ -55,6 +55,7 @@ std::vector<GltfLook> read_gltf_materials(GltfFile& file, LoadResult& result) {
         .roughness = surface.value("roughnessFactor", 1.0F),
         .metallic = surface.value("metallicFactor", 1.0F),
         .refractive_index = extension("/extensions/KHR_materials_ior/ior", 1.5F),
+        .double_sided = entry.value("doubleSided", false),
         .colour_texture = texture(surface, "baseColorTexture"),
         .emission_texture = texture(entry, "emissiveTexture"),
         .normal_texture = texture(entry, "normalTexture")};
@@ -62,14 +63,14 @@ std::vector<GltfLook> read_gltf_materials(GltfFile& file, LoadResult& result) {
       result.warnings.emplace_back("metallic-roughness and occlusion textures were left out");
 
     const std::string mode = entry.value("alphaMode", "OPAQUE");
-    GltfLook& look =
-        looks.emplace_back(GltfLook{entry.value("name", ""), mode == "BLEND",
-                                    mode == "MASK" ? entry.value("alphaCutoff", 0.5F) : 0});
+    GltfLook& look = looks.emplace_back(
+        GltfLook{entry.value("name", ""), mode == "BLEND",
+                 mode == "MASK" ? entry.value("alphaCutoff", 0.5F) : 0, material.alpha < 1});
     const bool has_textures =
         surface.contains("baseColorTexture") || entry.contains("normalTexture");
     const bool is_plain = colour == std::array<float, 4>{1, 1, 1, 1} &&
                           material.emission.isZero(0) && material.roughness == 1 &&
-                          material.metallic == 0;
+                          material.metallic == 0 && !material.double_sided;
     if (look.name.empty() && is_plain && !has_textures) continue;
     if (look.name.empty()) look.name = "material";
     while (result.detail.materials().contains(look.name))

@@ -14,6 +14,7 @@ struct GltfLook {
   std::string name;  ///< Empty for a nameless one that says nothing.
   bool blends = false;
   float cutoff = 0;
+  bool has_alpha = false;
 };
 
 /// Adds the file's materials to the Detail, each under a name of its own.

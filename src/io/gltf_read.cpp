@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include <kiln/ops/arrange.hpp>
 
 #include "base/places.hpp"
 #include "base/text.hpp"
+#include "geo/combine.hpp"
 #include "geo/numbers.hpp"
 #include "geo/output.hpp"
 #include "io/formats.hpp"
@@ -29,7 +31,7 @@ std::string name_for_semantic(const std::string& semantic) {
   std::string name = semantic.substr(1);
   if (std::ranges::none_of(name, [](char c) { return c >= 'a' && c <= 'z'; }))
     std::ranges::transform(name, name.begin(), to_lower);
-  return name;
+  return name == "name" || name == "material" || name == "blend" ? '_' + name : name;
 }
 
 /// Calls `add(is_open, corners)` for each line or triangle of a glTF mode, by place in the index
@@ -65,7 +67,9 @@ class GltfReader {
       add_children(GltfFile::list(file_.item("scenes", root.value("scene", Json(0U))), "nodes"),
                    Affine::Identity());
     if (scenes > 1) warn("only one of its scenes was read");
-    for (std::size_t mesh = 0; scenes == 0 && mesh < GltfFile::list(root, "meshes").size(); ++mesh)
+    if (scenes == 0) add_children(parentless_nodes(), Affine::Identity());
+    const bool is_library = scenes == 0 && GltfFile::list(root, "nodes").empty();
+    for (std::size_t mesh = 0; is_library && mesh < GltfFile::list(root, "meshes").size(); ++mesh)
       place_mesh(Json(mesh), "", Affine::Identity());
 
     std::vector<bool> is_seen(GltfFile::list(root, "nodes").size());
@@ -94,6 +98,19 @@ class GltfReader {
  private:
   void warn(std::string text) { result_.warnings.push_back(std::move(text)); }
 
+  Json parentless_nodes() const {
+    const Json& nodes = GltfFile::list(file_.root(), "nodes");
+    std::set<Json> children;
+    for (const Json& node : nodes) {
+      for (const Json& child : GltfFile::list(node, "children")) children.insert(child);
+    }
+    Json roots = Json::array();
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (!children.contains(i)) roots.push_back(i);
+    }
+    return roots;
+  }
+
   static Affine local_transform(const Json& node) {
     if (node.contains("matrix"))
       return Affine(
@@ -106,7 +123,16 @@ class GltfReader {
     return place.scale(Vec3d(node.value("scale", std::array<double, 3>{1, 1, 1}).data()));
   }
 
-  void add_part(Detail& whole, Detail part) const {
+  void add_part(Detail& whole, Detail part) {
+    for (const Domain domain : {Domain::point, Domain::vertex}) {
+      for (const AttributeInfo& info : part.attributes(domain)) {
+        const std::optional<AttributeInfo> earlier = whole.find_attribute(info.name);
+        if (!earlier || can_combine(*earlier, info)) continue;
+        warn(fmt::format("'{}' was left out where it is {}, since it is {} in an earlier mesh",
+                         excerpt(info.name), name_of(info.type), name_of(earlier->type)));
+        part.remove_attribute(domain, info.name);
+      }
+    }
     if (whole.point_count() > 0) return void(merge(whole, part));
     store_of(part).materials = store_of(std::as_const(result_.detail)).materials;
     whole = std::move(part);
@@ -215,13 +241,17 @@ class GltfReader {
       check_slot_count(store.limits, Domain::vertex, points.size() + indices.size());
       firsts.push_back(static_cast<std::uint32_t>(corners.size()));
       for (const std::uint32_t index : indices) is_used[index] = true;
-      for_each_shape(mode, mode == 0 ? 0 : static_cast<std::uint32_t>(indices.size()),
-                     [&](bool is_open, const auto& places) {
-                       const Corners run = corners.emplace_back(
-                           Corners::make(points.size(), fewest_corners(is_open), is_open));
-                       for (std::size_t i = 0; i < run.count(); ++i)
-                         points.push_back(indices[places[i]]);
-                     });
+      for_each_shape(
+          mode, mode == 0 ? 0 : static_cast<std::uint32_t>(indices.size()),
+          [&](bool is_open, const auto& places) {
+            // Strips are joined by triangles that repeat a vertex.
+            if (mode == 5 &&
+                std::set{indices[places[0]], indices[places[1]], indices[places[2]]}.size() < 3)
+              return;
+            const Corners run = corners.emplace_back(
+                Corners::make(points.size(), fewest_corners(is_open), is_open));
+            for (std::size_t i = 0; i < run.count(); ++i) points.push_back(indices[places[i]]);
+          });
     }
     firsts.push_back(static_cast<std::uint32_t>(corners.size()));
     start_primitives(store, corners, points);
@@ -245,7 +275,8 @@ class GltfReader {
     if (end > begin) slots.insert_range(begin, end);
     const Selected primitives(std::move(slots));
     if (!look.name.empty()) set_text(store, Domain::primitive, primitives, "material", look.name);
-    if (look.blends) set_text(store, Domain::primitive, primitives, "blend", "alpha");
+    if (look.blends || look.has_alpha || store.find("Alpha"))
+      set_text(store, Domain::primitive, primitives, "blend", look.blends ? "alpha" : "off");
     if (look.cutoff > 0)
       std::fill_n(output_rows<float>(store, Domain::primitive, "alpha_cutoff") + begin, end - begin,
                   look.cutoff);

@@ -16,7 +16,7 @@
 namespace kiln {
 namespace impl {
 
-void write_png(const Image& image, const std::filesystem::path& path) {
+Array<char> encode_png(const Image& image) {
   check_image(image);
   // stb counts bytes in an int, and needs some headroom for data that does not compress.
   if (image.pixels.size() > INT_MAX / 6) {
@@ -24,13 +24,13 @@ void write_png(const Image& image, const std::filesystem::path& path) {
   }
 
   struct Sink {
-    OutputFile file;
+    Array<char> bytes;
     std::exception_ptr failure;
-  } sink{OutputFile(path), nullptr};
+  } sink;
   const auto write = [](void* context, void* bytes, int size) {
     Sink& to = *static_cast<Sink*>(context);
     try {
-      to.file.write({static_cast<const std::byte*>(bytes), static_cast<std::size_t>(size)});
+      to.bytes.insert(to.bytes.end(), static_cast<char*>(bytes), static_cast<char*>(bytes) + size);
     } catch (...) {
       to.failure = std::current_exception();  // It must not pass through C.
     }
@@ -39,7 +39,14 @@ void write_png(const Image& image, const std::filesystem::path& path) {
     throw std::bad_alloc();
   }
   if (sink.failure) std::rethrow_exception(sink.failure);
-  sink.file.commit();
+  return std::move(sink.bytes);
+}
+
+void write_png(const Image& image, const std::filesystem::path& path) {
+  const Array<char> bytes = encode_png(image);
+  OutputFile file(path);
+  file.write(std::as_bytes(std::span(bytes)));
+  file.commit();
 }
 
 namespace {

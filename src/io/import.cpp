@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "geo/combine.hpp"
 #include "geo/promote.hpp"
 
 namespace kiln::impl {
@@ -86,7 +87,7 @@ void join_points(Store& store, std::span<const std::uint32_t> firsts) {
     if (differs) {
       if (!joined.vertices.find(attribute.info.name))
         joined.vertices.put(promoted(store, attribute, Domain::vertex));
-      continue;
+      if (!has_unused_points(store)) continue;
     }
     Attribute fewer = attribute.without_rows();
     transfer(attribute, kept, fewer.overwrite<std::byte>(kept.size(), joined.points.capacity));

@@ -218,7 +218,9 @@ class PlyReader {
     const std::span values(reinterpret_cast<float*>(attribute.values.change(0, count)),
                            count * attribute.info.type.size);
     const bool has_bytes =
-        type < RawType::f16 || std::ranges::any_of(values, [](float value) { return value >= 2; });
+        type < RawType::f16 ||
+        (std::ranges::any_of(values, [](float value) { return value >= 2; }) &&
+         std::ranges::all_of(values, [](float value) { return value == std::floor(value); }));
     const float full = type == RawType::u16 ? 65535.0F : has_bytes ? 255.0F : 1.0F;
     if (std::ranges::count(file_.comments, ply_mask_comment) > 0) attribute.info.role = Role::none;
     const bool is_srgb = attribute.info.role == Role::colour;

@@ -72,8 +72,7 @@ class PlyWriter {
       for (std::uint32_t i = 0; i < std::max(copies_of(point), 1U); ++i) {
         const std::uint32_t vertex =
             copies_of(point) > 0 ? weld_.vertices()[weld_.first_of(point) + i] : no_slot;
-        for (const PlyColumn& column : vertex_columns_)
-          put_value(column, column.attribute->info.domain == Domain::point ? point : vertex);
+        for (const PlyColumn& column : vertex_columns_) put_corner_value(column, point, vertex);
         if (is_split()) put(RawType::i32, number);
         end_row();
       }
@@ -107,6 +106,16 @@ class PlyWriter {
   }
   bool is_split() const { return vertex_count_ > store_.points.live; }
 
+  /// A name that would not break the header, or be read back as something else.
+  static std::string property_name(std::string name, int size) {
+    constexpr std::array<std::string_view, 17> reserved{"x", "y",   "z",     "nx",   "ny",   "nz",
+                                                        "s", "t",   "u",     "v",    "r",    "g",
+                                                        "b", "red", "green", "blue", "alpha"};
+    std::ranges::replace_if(
+        name, [](char c) { return c <= ' ' || c > '~'; }, '_');
+    return size == 1 && std::ranges::count(reserved, name) > 0 ? name + '_' : name;
+  }
+
   static std::vector<PlyColumn> columns_for(const Attribute& attribute) {
     const auto& [name, domain, type, role] = attribute.info;
     std::vector<std::string> names;
@@ -119,9 +128,7 @@ class PlyWriter {
       if (name == "Alpha" && type.size == 1) names = {"alpha"};
     }
     const bool is_colour = !names.empty() && (name == "Cd" || name == "Alpha");
-    std::string plain = name;
-    std::ranges::replace_if(
-        plain, [](char c) { return c <= ' ' || c > '~'; }, '_');
+    const std::string plain = property_name(name, type.size);
     const RawType raw = type.storage == Storage::float32 ? RawType::f32
                         : type.storage == Storage::int32 ? RawType::i32
                                                          : RawType::f64;
@@ -151,7 +158,7 @@ class PlyWriter {
     job_.take(attribute);
     for (const PlyColumn& column : columns) names.insert(to.emplace_back(column).name);
     has_masks_ = has_masks_ || (columns[0].name == "red" && attribute.info.role != Role::colour);
-    if (std::ranges::any_of(attribute.info.name, [](char c) { return c <= ' ' || c > '~'; }))
+    if (property_name(attribute.info.name, attribute.info.type.size) != attribute.info.name)
       job_.warn(fmt::format("the attribute '{}' is written as '{}'", excerpt(attribute.info.name),
                             excerpt(columns[0].name)));
     return true;
@@ -193,7 +200,15 @@ class PlyWriter {
     });
   }
 
-  /// A point that nothing uses has no corner, and gets 0 for what corners hold.
+  /// A point that nothing uses has no corner. It gets its own value of that name, or 0.
+  void put_corner_value(const PlyColumn& column, std::uint32_t point, std::uint32_t vertex) {
+    const AttributeInfo& info = column.attribute->info;
+    if (info.domain == Domain::point) return put_value(column, point);
+    const Attribute* own = vertex == no_slot ? store_.points.find(info.name) : nullptr;
+    if (!own || own->info.type != info.type) return put_value(column, vertex);
+    put_value({{}, column.type, own, column.component, column.scale}, point);
+  }
+
   void put_value(const PlyColumn& column, std::uint32_t row) {
     const double value = row == no_slot ? 0 : read_number(*column.attribute, row, column.component);
     has_rounded_ = has_rounded_ || (column.attribute->info.type.storage == Storage::int64 &&

@@ -90,6 +90,8 @@ void assign_material(Detail& detail, const AssignMaterialOptions& options) {
   material.metallic = options.metallic.value_or(material.metallic);
   material.alpha = options.alpha.value_or(material.alpha);
   material.colour_texture = options.colour_texture.value_or(material.colour_texture);
+  material.normal_texture = options.normal_texture.value_or(material.normal_texture);
+  material.double_sided = options.double_sided.value_or(material.double_sided);
   detail.set_material(options.name, material);
   set_text(store, Domain::primitive, primitives, "material", options.name);
 }

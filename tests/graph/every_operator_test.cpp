@@ -93,8 +93,8 @@ PrimitiveId add_bystander(Detail& mesh) {
 }  // namespace
 
 TEST_CASE("every operator keeps invariants, attributes and untouched handles") {
-  const std::set<std::string> replaces_all{"sort",        "scatter", "copy-to-points",
-                                           "triangulate", "cards",   "sort-cards"};
+  const std::set<std::string> replaces_all{"sort",  "scatter",    "copy-to-points", "triangulate",
+                                           "cards", "sort-cards", "optimise-order"};
   const std::uint32_t seed = GENERATE(range(0U, 6U));
   Detail mesh = test_mesh(seed, 60);
   if (seed == 5) delete_elements(mesh, {.domain = Domain::point});

@@ -69,14 +69,14 @@ TEST_CASE("a GLB has a range for each material, linear colours and a flipped V")
 }
 
 TEST_CASE("the Khronos validator accepts the GLB of awkward geometry") {
-  const auto validator = optional_folder("KILN_GLTF_VALIDATOR");
+  const auto validator = optional_folder("KILN_NPM_PREFIX");
   if (!validator) return;
   const TempFolder folder;
   save(Detail(), folder / "empty.glb");
   save(grid({.rows = 255, .columns = 255}), folder / "index 65535.glb");
   Detail cloud;
   cloud.add_point(Vec3::Ones());
-  CHECK(contains(save(cloud, folder / "cloud.glb").warnings, "no primitive uses"));
+  CHECK(save(cloud, folder / "cloud.glb").warnings.empty());
 
   save(render(Snapshot(), {.width = 4, .height = 4}), folder / "texture.png");
   Detail mesh = random_mesh(2);
@@ -90,14 +90,75 @@ TEST_CASE("the Khronos validator accepts the GLB of awkward geometry") {
   const Warnings warnings = save(mesh, folder / "awkward.glb").warnings;
   for (const char* part : {"missing.png", "clamped", "no length"}) CHECK(contains(warnings, part));
   CHECK(ParsedGlb(folder / "awkward.glb").json["images"].size() == 1);
+  compute_tangents(mesh);
+  save(mesh, folder / "routed.glb",
+       {.colours = ColourFormat::unorm16, .routes = {{"TEXCOORD_2", "id"}, {"COLOR_3", "uv"}}});
   mesh.remove_attribute(Domain::vertex, "uv");
   save(mesh, folder / "no uv.glb");
   require_valid_glbs(*validator, folder);
 }
 
+TEST_CASE("the Khronos validator accepts every recipe, also with levels of detail") {
+  const auto validator = optional_folder("KILN_NPM_PREFIX");
+  if (!validator) return;
+  const TempFolder folder;
+  for (const auto& entry : fs::directory_iterator(source_path("data/recipes"))) {
+    const Outcome outcome =
+        run_kiln(fmt::format("cook '{0}' save {1}.glb lods --levels 1 optimise-order save "
+                             "{1}-lods.glb --node-per-name",
+                             entry.path().string(), entry.path().stem().string()),
+                 folder.path());
+    INFO(outcome.errors);
+    REQUIRE(outcome.status == 0);
+  }
+  require_valid_glbs(*validator, folder);
+}
+
+TEST_CASE("glTF keeps names, custom attributes, tangents, images and sidedness") {
+  const TempFolder folder;
+  Detail mesh = torus({.rows = 4, .columns = 6});
+  mesh.add_attribute<float>(Domain::point, "wear", {.default_value = 0.25F});
+  mesh.add_attribute<Vec2>(Domain::vertex, "uv2", {.default_value = Vec2(0.5F, 0.125F)});
+  mesh.add_attribute<Vec3>(Domain::point, "Cd", {.default_value = Vec3(0.001F, 0.5F, 1)});
+  mesh.add_attribute<std::string>(Domain::primitive, "name", {.default_value = "ring"});
+  mesh.set(mesh.primitive_at(3), "name", "patch");
+  const auto image = std::make_shared<Image>(render(compile(box()), {.width = 8, .height = 8}));
+  assign_material(mesh,
+                  {.name = "oak", .double_sided = true, .colour_texture = Texture{.image = image}});
+  compute_tangents(mesh);
+  const std::string name = GENERATE("a.glb", "a.gltf");
+  CHECK(save(mesh, folder / name,
+             {.node_per_name = true,
+              .colours = ColourFormat::unorm16,
+              .routes = {{"COLOR_1", "wear"}}})
+            .warnings.empty());
+  Detail back = load(folder / name).detail;
+  CHECK(select_primitives(back, "@name=patch").size() == 2);
+  CHECK(select_primitives(back, "@name=ring").size() == 46);
+  const VertexId corner = back.vertex_at(0);
+  CHECK(back.get<Vec4>(corner, "Cd2").x() == Approx(0.25).epsilon(1e-4));
+  CHECK(back.get<Vec3>(corner, "Cd").x() == Approx(0.001).margin(1e-5));
+  for (const char* uv : {"uv", "uv2"})
+    CHECK(back.get<Vec2>(corner, uv) == mesh.get<Vec2>(mesh.vertex_at(0), uv));
+  CHECK(back.get<Vec4>(corner, "tangent") == mesh.get<Vec4>(mesh.vertex_at(0), "tangent"));
+  load_textures(back);
+  CHECK(back.materials().at("oak").colour_texture.image->pixels == image->pixels);
+  CHECK(back.materials().at("oak").double_sided);
+
+  save(mesh, folder / name);
+  back = load(folder / name).detail;
+  CHECK(back.get<float>(back.point_at(0), "wear") == 0.25F);
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] {
+    save(mesh, folder / name, {.routes = {{"TEXCOORD_1", "Cd"}}});
+  }));
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] {
+    save(mesh, folder / name, {.routes = {{"uv2", "wear"}}});
+  }));
+}
+
 TEST_CASE("the main job runs on every public model, and the Khronos validator accepts each") {
   const auto models = corpus();
-  const auto validator = optional_folder("KILN_GLTF_VALIDATOR");
+  const auto validator = optional_folder("KILN_NPM_PREFIX");
   if (!models || !validator) return;
   const TempFolder folder;
   for (const auto& entry : fs::directory_iterator(*models / "models")) {

@@ -33,6 +33,24 @@ nlohmann::json square_document(const TempFolder& folder) {
 
 }  // namespace
 
+TEST_CASE("glTF with no scene, opaque alpha or attributes that disagree still loads") {
+  const TempFolder folder;
+  nlohmann::json json = square_document(folder);
+  json.erase("scenes");
+  json["materials"] = {{{"name", "oak"}}};
+  nlohmann::json& primitives = json["meshes"][0]["primitives"];
+  primitives[0]["material"] = 0;
+  primitives[1] = primitives[0];
+  primitives[1]["attributes"]["_WEAR"] = 1;
+  primitives[1]["attributes"]["_NAME"] = 2;
+  const auto [mesh, warnings] = load(folder.write("a.gltf", json.dump()));
+  CHECK(contains(warnings, "'wear' was left out"));
+  CHECK(mesh.find_attribute("_name"));
+  CHECK(summarise(mesh).bounds.min() == Vec3(-2, 0, 5));
+  save(mesh, folder / "b.gltf");
+  CHECK_FALSE(contains(read_bytes(folder / "b.gltf"), "BLEND"));
+}
+
 TEST_CASE("glTF nodes, modes and accessors are read as the specification says") {
   const TempFolder folder;
   nlohmann::json json = square_document(folder);

@@ -77,6 +77,12 @@ TEST_CASE("merge reconciles domains, strings and defaults") {
   CHECK(first.get<Vec3>(corner, "N").isApprox(2 * first.get<Vec3>(corner, "P")));
   CHECK(first.get<Vec3>(first.vertex_at(0), "Cd") == Vec3::Ones());
   CHECK(first.materials().size() == 2);
+  second.remove_attribute(second.find_attribute("uv")->domain, "uv");
+  second.add_attribute<Eigen::Vector3d>(Domain::point, "uv", {.default_value = {{1, 2, 3}}});
+  const Vec2 uv = first.get<Vec2>(corner, "uv");
+  const PrimitiveId wider = merge(first, second).primitives[0];
+  CHECK(first.get<Eigen::Vector3d>(corner, "uv") == Eigen::Vector3d(uv.x(), uv.y(), 0));
+  CHECK(first.get<Eigen::Vector3d>(first.vertices(wider)[0], "uv").z() == 3);
   second.add_attribute<int>(Domain::point, "x");
   first.add_attribute<float>(Domain::point, "x");
   CHECK(fails_with(ErrorCode::type_mismatch, [&] { merge(first, second); }));

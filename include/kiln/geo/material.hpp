@@ -29,6 +29,7 @@ struct Material {
   float metallic = 0;
   Vec3 specular = Vec3::Zero();  ///< The highlight's colour, for formats that have one.
   float refractive_index = 1.5F;
+  bool double_sided = false;  ///< For engines that would otherwise hide back faces.
   Texture colour_texture;
   Texture emission_texture;
   Texture normal_texture;

@@ -4,6 +4,7 @@
 // what each one keeps.
 
 #include <filesystem>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -39,8 +40,18 @@ LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& n
 
 enum class Encoding : std::uint8_t { binary, text, big_endian };
 
+enum class ColourFormat : std::uint8_t { float32, unorm16 };
+
 struct SaveOptions {
   Encoding encoding = Encoding::binary;  ///< Of PLY, and of STL, which cannot be big-endian.
+
+  // For glTF and GLB.
+  bool node_per_name = false;  ///< A node and a mesh for each `name`.
+  ColourFormat colours = ColourFormat::float32;
+  /// The attribute to put in each of some channels, as in {{"TEXCOORD_1", "wear"}}: engines pass
+  /// those to shaders, and often drop custom attributes.
+  std::map<std::string, std::string> routes;
+
   Progress progress;
 };
 
@@ -48,9 +59,9 @@ struct SaveResult {
   Warnings warnings;
 };
 
-/// Writes any of those but `.gltf`; an `.obj` gets an `.mtl` beside it if there are materials. The
-/// file is written under another name and renamed, so a failed or cancelled save leaves an old file
-/// whole. Throws `io`, or `invalid_argument` for an unknown extension or a value that is not
+/// Writes any of those. A `.gltf` gets a `.bin` beside it, and an `.obj` with materials an `.mtl`.
+/// The file is written under another name and renamed, so a failed or cancelled save leaves an old
+/// file whole. Throws `io`, or `invalid_argument` for an unknown extension or a value that is not
 /// finite.
 SaveResult save(const Detail& detail, const std::filesystem::path& path,
                 const SaveOptions& options = {});

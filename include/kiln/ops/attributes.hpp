@@ -103,7 +103,9 @@ struct AssignMaterialOptions {
   std::optional<float> roughness;
   std::optional<float> metallic;
   std::optional<float> alpha;
+  std::optional<bool> double_sided;
   std::optional<Texture> colour_texture;
+  std::optional<Texture> normal_texture;
 };
 
 /// Sets `material`, adds the name to the table if it is new, and sets the fields that are given.

@@ -39,6 +39,14 @@ struct Stream {
   }
 };
 
+/// A run of render vertices or of indices.
+struct Interval {
+  std::size_t first = 0;
+  std::size_t count = 0;
+
+  bool operator==(const Interval&) const = default;
+};
+
 /// A run of indices that share a material.
 struct DrawRange {
   std::string_view material;  ///< Empty for none. It is a view into its Snapshot.

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "rows.hpp"
+
+namespace kiln::bench {
+
+/// A path in a folder that is removed when the program ends.
+std::filesystem::path scratch_file(const std::string& name);
+
+/// Runs a program, without a shell, for its time and peak memory. Returns what it printed.
+std::string run_process(const std::vector<std::string>& words, Trial& trial);
+
+/// torus1M in a file with this ending, written on first use.
+std::filesystem::path torus_file(const std::string& ending);
+
+}  // namespace kiln::bench

@@ -1,0 +1,59 @@
+#pragma once
+
+// Operators that make a finished mesh ready for a game.
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include <kiln/base/progress.hpp>
+#include <kiln/geo/selection.hpp>
+
+namespace kiln {
+
+struct TangentsOptions {
+  std::string uv = "uv";  ///< The texture coordinates of the normal map.
+};
+
+/// Writes MikkTSpace's tangents (Mikkelsen, 2008) for the triangles that `compile` makes, as the
+/// vertex attribute `tangent`: a unit vector along +u, and the sign that turns `N` × tangent toward
+/// +v. Computes `N` first if there is none. Linear time, in parallel. Throws `not_found` or
+/// `type_mismatch`.
+void compute_tangents(Detail& detail, const TangentsOptions& options = {});
+
+struct SimplifyOptions {
+  Selection group;          ///< Polygons. Their border with the others stays.
+  float ratio = 0.5F;       ///< The share of the triangles to keep; above 0, and at most 1.
+  float max_error = 0.05F;  ///< Stop before the surface moves this share of the mesh's size.
+  bool keep_borders = false;
+  /// Attributes whose seams need not be kept. `N`, if it is listed, is recomputed.
+  std::vector<std::string> ignore;
+};
+
+struct SimplifyResult {
+  std::size_t wanted = 0;     ///< The triangles that `ratio` asks for.
+  std::size_t triangles = 0;  ///< More than those if seams or `max_error` stopped it.
+  float error = 0;            ///< As a share of the mesh's size.
+};
+
+/// Replaces polygons by fewer triangles on the same points, by meshoptimizer's edge collapses. A
+/// seam is kept wherever a vertex attribute, or a primitive's `material`, `name`, `Cd` or `N`,
+/// changes. Each triangle takes its other data from a polygon that it overlaps.
+SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
+
+struct LodOptions : SimplifyOptions {
+  int levels = 3;  ///< Those to add, each with `ratio` of the triangles of the one before.
+  Progress progress;
+};
+
+/// Adds simplified copies of the polygons. Each level's `name` gains "_LOD1" and so on, and the
+/// original's "_LOD0", which is how engines know them once saved with `node_per_name`. The number
+/// is also in the primitive attribute `lod`. Returns a result for each added level.
+std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options = {});
+
+/// Orders primitives for a GPU's vertex cache and points by first use, through meshoptimizer, so
+/// that Snapshots and files draw faster. Polygons stay whole, and materials keep their order. As
+/// with `compact()`, every handle goes stale.
+SlotMap optimise_order(Detail& detail);
+
+}  // namespace kiln

@@ -1,0 +1,167 @@
+#include <algorithm>
+#include <map>
+
+#include <meshoptimizer.h>
+
+#include <kiln/ops/arrange.hpp>
+#include <kiln/ops/game.hpp>
+
+#include "geo/combine.hpp"
+#include "geo/merge_points.hpp"
+#include "ops/normals.hpp"
+#include "ops/support.hpp"
+#include "snapshot/triangulator.hpp"
+#include "snapshot/weld.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+std::vector<const Attribute*> seam_attributes(const Store& store, const SimplifyOptions& options) {
+  for (const std::string& name : options.ignore) store.at(name);
+  std::vector<const Attribute*> seams;
+  for (const Attribute& attribute : store.vertices.attributes) {
+    if (attribute.info.role != Role::edge) seams.push_back(&attribute);
+  }
+  for (const char* name : {"material", "name", "Cd", "N"}) {
+    if (const Attribute* attribute = store.primitives.find(name)) seams.push_back(attribute);
+  }
+  std::erase_if(seams, [&](const Attribute* each) {
+    return std::ranges::count(options.ignore, each->info.name) > 0;
+  });
+  return seams;
+}
+
+/// Fills in a new triangle's sources: the old polygon that has most of its render vertices, and
+/// that polygon's corners where it has them.
+void trace_triangle(const Store& store, const Weld& weld, const Selected& polygons,
+                    const std::uint32_t* indices, std::uint32_t triangle, Edit& edit) {
+  constexpr std::size_t most_each = 24;  // Keeps the triangles round a huge fan linear.
+  struct Candidate {
+    std::uint32_t corner, vertex, polygon;
+  };
+  std::array<Candidate, 3 * most_each> candidates;
+  auto* end = candidates.data();
+  for (std::uint32_t corner = 0; corner < 3; ++corner) {
+    const std::uint32_t point = weld.points()[indices[corner]];
+    edit.vertex_points[3 * triangle + corner] = point;
+    edit.vertices.sources[3 * triangle + corner] = weld.vertices()[indices[corner]];
+    std::uint32_t vertex = store.adjacency().first(point);
+    for (std::size_t i = 0; i < most_each && vertex != no_slot;
+         ++i, vertex = store.adjacency().next(vertex)) {
+      const std::uint32_t polygon = store.vertex_primitives[vertex];
+      if (weld.render_vertex(vertex, point) == indices[corner] && polygons.contains(polygon))
+        *end++ = {corner, vertex, polygon};
+    }
+  }
+  const std::span found(candidates.data(), end);
+  const auto best = std::ranges::max_element(found, {}, [&](const Candidate& each) {
+    return std::ranges::count(found, each.polygon, &Candidate::polygon);
+  });
+  const std::uint32_t source =
+      found.empty() ? store.vertex_primitives[weld.vertices()[indices[0]]] : best->polygon;
+  for (const Candidate& each : found) {
+    if (each.polygon == source) edit.vertices.sources[3 * triangle + each.corner] = each.vertex;
+  }
+  edit.primitives.sources[triangle] = source;
+  edit.corners[triangle] = Corners::make(std::size_t{3} * triangle, 3);
+}
+
+void check_simplify_options(const SimplifyOptions& options) {
+  require(options.ratio > 0 && options.ratio <= 1, "ratio", "above 0 and at most 1", options.ratio);
+  require_at_least(options.max_error, 0, "max error");
+}
+
+void name_level(Store& store, const Selected& polygons, int level) {
+  auto* levels = output_rows<std::int32_t>(store, Domain::primitive, "lod");
+  for (const std::uint32_t polygon : polygons) levels[polygon] = level;
+  Attribute& names = output_attribute(store, Domain::primitive, "name", type_of<std::string>);
+  auto* numbers = reinterpret_cast<std::int32_t*>(names.values.change(0, 0));
+  std::map<std::int32_t, std::int32_t> renamed;
+  for (const std::uint32_t polygon : polygons) {
+    const auto [entry, is_new] = renamed.try_emplace(numbers[polygon]);
+    if (is_new) {
+      const std::string old = names.strings->texts()[entry->first];
+      entry->second = names.intern(fmt::format("{}_LOD{}", old.empty() ? "mesh" : old, level));
+    }
+    numbers[polygon] = entry->second;
+  }
+}
+
+}  // namespace
+}  // namespace impl
+
+SimplifyResult simplify(Detail& detail, const SimplifyOptions& options) {
+  using namespace impl;
+  check_simplify_options(options);
+  Store& store = store_of(detail);
+  const Selected polygons = select_polygons(store, options.group);
+  Weld weld;
+  weld.run(store, seam_attributes(store, options));
+  if (polygons.empty()) return {};
+
+  Array<Vec3> positions(weld.size());
+  parallel_for(weld.size(),
+               [&](std::uint32_t i) { positions[i] = store.positions()[weld.points()[i]]; });
+  for (const Vec3& position : positions) require_finite(position, "a position");
+  Array<std::uint32_t> indices;
+  Triangulator triangulator;
+  for (const std::uint32_t polygon : polygons) {
+    triangulator.run(store, store.corners[polygon], [&](const Triangle& vertices) {
+      for (const std::uint32_t vertex : vertices)
+        indices.push_back(weld.render_vertex(vertex, store.vertex_points[vertex]));
+    });
+  }
+
+  const bool keeps_borders =
+      options.keep_borders || polygons.size() < store.primitives.live - store.polylines;
+  const auto wanted =
+      static_cast<std::size_t>(std::ceil(static_cast<double>(indices.size()) / 3 * options.ratio));
+  SimplifyResult result{wanted};
+  result.triangles =
+      meshopt_simplify(indices.data(), indices.data(), indices.size(), positions.data()->data(),
+                       positions.size(), sizeof(Vec3), 3 * wanted, options.max_error,
+                       keeps_borders ? meshopt_SimplifyLockBorder : 0, &result.error) /
+      3;
+
+  Edit edit;
+  edit.resize_primitives(result.triangles, 3 * result.triangles);
+  parallel_for(result.triangles, [&](std::uint32_t triangle) {
+    trace_triangle(store, weld, polygons, &indices[std::size_t{3} * triangle], triangle, edit);
+  });
+  edit.removed_primitives = polygons.slots();
+  const Selected points = points_of(store, polygons);
+  apply(store, edit);
+  if (std::ranges::count(options.ignore, "N") > 0) refresh_normals(store, points);
+  remove_if_unused(store, points);
+  return result;
+}
+
+std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) {
+  using namespace impl;
+  check_simplify_options(options);
+  require(options.levels >= 1 && options.levels <= 16, "levels", "1 to 16", options.levels);
+  Store& store = store_of(detail);
+  const Selected polygons = select_polygons(store, options.group);
+  Detail original;
+  store_of(original) = extract(store, points_of(store, polygons), polygons);
+  std::vector<SimplifyResult> results;
+  all_or_nothing(store, [&] {
+    name_level(store, polygons, 0);
+    Meter meter(options.progress, options.levels);
+    SimplifyOptions each = static_cast<const SimplifyOptions&>(options);
+    each.group = {};
+    // Every level starts from the original, so that errors do not add up.
+    for (int level = 1; level <= options.levels; ++level) {
+      Detail copy = original;
+      results.push_back(simplify(copy, each));
+      name_level(store_of(copy), Selected(all_of(store_of(copy).primitives)), level);
+      merge(detail, copy);
+      each.ratio = std::max(each.ratio * options.ratio, std::numeric_limits<float>::min());
+      meter.advance(1);
+    }
+  });
+  return results;
+}
+
+}  // namespace kiln
