@@ -50,7 +50,7 @@ TEST_CASE("a GLB has a range for each material, linear colours and a flipped V")
   mesh.set_material("oak", {.colour = {0.5F, 0.25F, 0}});
   CHECK(contains(save(mesh, folder / "a.GLB").warnings, "vertex attribute 'crease'"));
   const ParsedGlb glb(folder / "a.GLB");
-  const Snapshot snapshot = compile(mesh);
+  const Snapshot snapshot = compile(mesh, {.attributes = {{"Cd", "uv", "id"}}});
   const auto& primitives = glb.json["meshes"][0]["primitives"];
   REQUIRE(primitives.size() == snapshot.ranges().size() + snapshot.line_ranges().size());
   for (std::size_t i = 0; i < snapshot.ranges().size(); ++i) {

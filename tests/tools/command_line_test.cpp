@@ -37,7 +37,7 @@ TEST_CASE("a wrong call is refused before any step runs") {
        {"render a.png --fov 40 --ortho 2", "not both"},
        {"render a.jpg", ".png"},
        {"save", "FILE"},
-       {"save a.xyz", ".obj, .glb, .ply"}}));
+       {"save a.xyz", ".obj, .glb, .gltf, .ply"}}));
   const TempFolder folder;
   const Outcome outcome = run_kiln("box save early.obj " + line, folder.path());
   INFO(outcome.errors);
