@@ -11,12 +11,41 @@ double output_size(const Snapshot& snapshot) {
 }
 
 // Rewiring a corner to its own point makes the Compiler run every stage again.
-const KilnSide compile_reused("compile_reused", [](Trial& trial) {
+void compile_again(Trial& trial) {
   static Detail mesh = torus_1m();
   static Compiler compiler;
   mesh.rewire(mesh.vertex_at(0), mesh.point(mesh.vertex_at(0)));
   trial.time([&] { trial.result(output_size(compiler.compile(mesh))); });
-});
+}
+const KilnSide compile_reused("compile_reused", compile_again);
+
+/// Moves a patch of 10 by 10 points, elsewhere each time, while a renderer holds the last Snapshot.
+void move_live(std::size_t spacing, Trial& trial) {
+  static Detail mesh = torus_1m();
+  static History history(mesh);
+  static Compiler compiler;
+  static Snapshot shown;
+  static std::size_t first = 0;
+  constexpr int strokes = 50;
+  Trial all;
+  all.time([&] {
+    for (int stroke = 0; stroke < strokes; ++stroke) {
+      first += 77'777;
+      for (std::size_t i = 0; i < 100; ++i) {
+        const PointId point =
+            mesh.point_at((first + spacing * (i / 10 * 1000 + i % 10)) % mesh.point_count());
+        mesh.set_position(point, mesh.position(point) * 1.00001F);
+      }
+      history.record("Move");
+      shown = compiler.compile(mesh);
+    }
+  });
+  trial = Trial(all.cost() / strokes, output_size(shown));
+}
+const KilnSide live_edit("live_edit", [](Trial& trial) { move_live(1, trial); });
+const PeerSide live_edit_peer("live_edit", compile_again);
+const KilnSide live_scattered("live_scattered", [](Trial& trial) { move_live(9973, trial); });
+const PeerSide live_scattered_peer("live_scattered", compile_again);
 
 // Building the adjacency is part of the time.
 const KilnSide compile_fresh("compile_fresh", [](Trial& trial) {

@@ -7,6 +7,8 @@ const std::vector<Row>& rows() {
       {"compile_reused", "Compile, buffers reused", "meshoptimizer", 10},
       {"compile_fresh", "Compile, fresh buffers", "meshoptimizer", 4},
       {"compile_moved", "Compile after moving every point", "meshoptimizer", 0},
+      {"live_edit", "Move 100 points, record undo, update", "Kiln's full compile", 50},
+      {"live_scattered", "The same, scattered over the mesh", "Kiln's full compile", 0},
       {"build", "Build, one element at a time", "OpenMesh", 3},
       {"normals", "Point normals", "OpenMesh", 4, 1e-4},
       {"delete", "Delete a random half, compact", "CGAL", 3},

@@ -1,3 +1,4 @@
+# What the libraries link, here and in a project that uses the installed package.
 # No versions are named where two majors work: Eigen 3.4 or 5, Embree 3.13 or 4.
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
@@ -6,7 +7,6 @@ find_package(meshoptimizer REQUIRED)
 find_package(embree REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(muparser REQUIRED)
-find_package(nlohmann_json REQUIRED)
 
 # Debian has no CMake package for stb or c-blosc.
 find_package(PkgConfig REQUIRED)

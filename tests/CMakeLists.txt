@@ -20,13 +20,24 @@ function(kiln_add_tests target)
 endfunction()
 
 file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/support/main.cpp$|/fuzz/")
+list(FILTER sources EXCLUDE REGEX "/support/main.cpp$|/fuzz/|/package/")
 kiln_add_tests(kiln_tests ${sources})
 kiln_precompile(kiln_tests <random> <fmt/core.h> support/catch.hpp)
-add_dependencies(kiln_tests kiln_tool example_cube example_painted_sphere example_sprite_room)
+add_dependencies(kiln_tests kiln_tool example_cube example_editor example_painted_sphere example_sprite_room)
 
 # A program of its own, because it replaces operator new.
 kiln_add_tests(kiln_allocation_tests allocation_test.cpp)
+
+add_executable(kiln_thread_test thread_test.cpp)
+kiln_configure(kiln_thread_test)
+target_link_libraries(kiln_thread_test PRIVATE kiln::core)
+add_test(NAME threads COMMAND kiln_thread_test)
+
+add_executable(kiln_c_test capi/c_test.c)
+set_target_properties(kiln_c_test PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF LINKER_LANGUAGE CXX)
+target_compile_options(kiln_c_test PRIVATE ${kiln_warnings})
+target_link_libraries(kiln_c_test PRIVATE kiln::c m)
+add_test(NAME c_interface COMMAND kiln_c_test ${PROJECT_SOURCE_DIR}/data/recipes/tower.json)
 
 if(KILN_BUILD_FUZZERS)
   foreach(format obj ply stl geo glb json pattern)

@@ -6,7 +6,7 @@ kiln_configure(kiln_tool)
 target_link_libraries(kiln_tool PRIVATE kiln_internal CLI11::CLI11)
 target_compile_definitions(kiln_tool PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 
-foreach(example cube painted_sphere sprite_room)
+foreach(example cube editor painted_sphere sprite_room)
   add_executable(example_${example} examples/${example}.cpp)
   kiln_configure(example_${example})
   target_link_libraries(example_${example} PRIVATE kiln::kiln)

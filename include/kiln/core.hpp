@@ -6,6 +6,7 @@
 #include <kiln/base/colour.hpp>
 #include <kiln/base/error.hpp>
 #include <kiln/base/filter.hpp>
+#include <kiln/base/threads.hpp>
 #include <kiln/cards/cards.hpp>
 #include <kiln/cards/render_state.hpp>
 #include <kiln/cards/sorter.hpp>
@@ -15,11 +16,13 @@
 #include <kiln/collide/mesh_collider.hpp>
 #include <kiln/geo/batch.hpp>
 #include <kiln/geo/detail.hpp>
+#include <kiln/geo/history.hpp>
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 #include <kiln/ops/attributes.hpp>
 #include <kiln/ops/collide.hpp>
 #include <kiln/ops/deform.hpp>
+#include <kiln/ops/edges.hpp>
 #include <kiln/ops/game.hpp>
 #include <kiln/ops/groups.hpp>
 #include <kiln/ops/model.hpp>

@@ -9,4 +9,5 @@
 #include <kiln/graph/graph.hpp>
 #include <kiln/graph/wrangle.hpp>
 #include <kiln/io/files.hpp>
+#include <kiln/ray/pick.hpp>
 #include <kiln/ray/raycaster.hpp>

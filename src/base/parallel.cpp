@@ -3,10 +3,13 @@
 #include <cmath>
 
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/parallel_for.h>
 #include <tbb/task_arena.h>
 
-#include <kiln/base/error.hpp>
+#include <kiln/base/threads.hpp>
+
+#include "base/fail.hpp"
 
 namespace kiln::impl {
 
@@ -67,3 +70,9 @@ void Watch::throw_if_stopped() const {
 }
 
 }  // namespace kiln::impl
+
+void kiln::run_on_threads(int count, const std::function<void()>& work) {
+  impl::require_at_least(count, 1, "the thread count");
+  // With every slot but the caller's own open to workers, `execute` never hands the work to one.
+  tbb::task_arena(std::min(count, tbb::info::default_concurrency())).execute(work);
+}

@@ -19,8 +19,8 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
   for (const char letter : a) {
     std::size_t diagonal = row[0]++;
     for (std::size_t j = 1; j < row.size(); ++j) {
-      const std::size_t best =
-          std::min({row[j] + 1, row[j - 1] + 1, diagonal + (letter != b[j - 1])});
+      const std::size_t best = std::min(
+          {row[j] + 1, row[j - 1] + 1, diagonal + (to_lower(letter) != to_lower(b[j - 1]))});
       diagonal = std::exchange(row[j], best);
     }
   }

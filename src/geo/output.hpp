@@ -31,6 +31,18 @@ SlotSet slots_of(IdRange<D> range) {
   return slots;
 }
 
+/// Makes an attribute writable at the selected rows, and returns row 0. Only their own blocks count
+/// as changed, which keeps undo and live updates local.
+template <class T = std::byte>
+T* edit_rows(Table& table, Attribute& attribute, const Selected& rows) {
+  if (rows.empty()) return nullptr;
+  if (rows.size() > table.slots / 16)
+    return table.edit<T>(attribute, rows.slots().front(), rows.slots().back() + 1);
+  T* values = table.edit<T>(attribute, rows[0], rows[0] + 1);
+  for (const std::uint32_t row : rows) attribute.values.change(row, 1);
+  return values;
+}
+
 /// Sets a group to just these members. Does nothing for an empty name.
 void name_group(Table& table, std::string_view name, SlotSet members, Role role = Role::none);
 

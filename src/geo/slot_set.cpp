@@ -42,6 +42,22 @@ void SlotSet::intersect(const std::uint64_t* words, std::size_t word_count) {
   }
 }
 
+SlotSet::Flips SlotSet::flips_to(const SlotSet& other) const {
+  Flips flips;
+  if (&other == this) return flips;
+  const std::size_t end = std::max(window_end(), other.window_end()) / 64;
+  for (std::size_t number = std::min(first_word_, other.first_word_); number < end; ++number) {
+    if (const std::uint64_t bits = word_at(number) ^ other.word_at(number); bits != 0)
+      flips.emplace_back(number, bits);
+  }
+  return flips;
+}
+
+void SlotSet::flip(const Flips& flips) {
+  if (!flips.empty()) cover(flips.front().first * 64, flips.back().first * 64 + 64);
+  for (const auto& [number, bits] : flips) words_[number - first_word_] ^= bits;
+}
+
 std::size_t SlotSet::size() const {
   std::size_t total = 0;
   for (const std::uint64_t word : words_) total += std::popcount(word);

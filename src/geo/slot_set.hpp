@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace kiln::impl {
@@ -39,6 +40,11 @@ class SlotSet {
   /// Keeps the members whose bit is set in `words`, which start at slot 0.
   void intersect(const std::uint64_t* words, std::size_t word_count);
 
+  /// Numbers of words, each with the bits to turn over in it.
+  using Flips = std::vector<std::pair<std::size_t, std::uint64_t>>;
+  Flips flips_to(const SlotSet& other) const;
+  void flip(const Flips& flips);
+
   std::size_t size() const;
 
   /// Visits the members in ascending order.
@@ -52,6 +58,10 @@ class SlotSet {
   }
 
  private:
+  std::uint64_t word_at(std::size_t number) const {
+    return number - first_word_ < words_.size() ? words_[number - first_word_] : 0;
+  }
+
   std::size_t first_word_ = 0;
   std::vector<std::uint64_t> words_;
 };

@@ -149,6 +149,9 @@ struct Store {
   void own_topology(Table& edited);
   /// Makes the adjacency writable for an edit of about this many corners.
   Adjacency& edit_adjacency(std::size_t corner_count);
+  void forget_adjacency() { adjacency_ = Shared<Adjacency>::make(); }
+  /// For a Store with the same topology.
+  void share_adjacency(const Store& other) { adjacency_ = other.adjacency_; }
   void set_limits(const Limits& new_limits);
 
   // ---- Writing ----

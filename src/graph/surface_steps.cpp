@@ -33,6 +33,9 @@ StepBuilder<Options> simplify_step(std::vector<Step>& steps, const char* name, c
       .flag("keep-borders", &Options::keep_borders, "Leave open edges as they are")
       .option("ignore", "NAME", &Options::ignore,
               "An attribute whose seams need not be kept; may be given again")
+      .repeatable()
+      .option("keep", "NAME", &Options::keep,
+              "A primitive attribute whose borders must stay; may be given again")
       .repeatable();
 }
 
@@ -43,8 +46,6 @@ void warn_if_held_back(Call& call, const SimplifyResult& result) {
                   "hold them, or the error allowed does (see --ignore and --max-error)",
                   result.triangles, result.wanted));
 }
-
-struct NoOptions {};
 
 }  // namespace
 
@@ -84,10 +85,10 @@ void add_surface_steps(std::vector<Step>& steps) {
           warn_if_held_back(call, level);
       });
 
-  StepBuilder<NoOptions>(steps, modifier, "optimise-order",
-                         "Orders primitives and points for a GPU's caches.",
-                         "torus optimise-order save ring.glb")
-      .run([](Call& call, const NoOptions& /*options*/) { optimise_order(call.detail); });
+  StepBuilder<OptimiseOrderOptions>(steps, modifier, "optimise-order",
+                                    "Orders primitives and points for a GPU's caches.",
+                                    "torus optimise-order save ring.glb")
+      .run(optimise_order);
 }
 
 }  // namespace kiln::impl

@@ -87,6 +87,8 @@ std::optional<std::size_t> GlbMaterials::embed(const Texture& texture) {
   if (!is_png && !start.starts_with("\xFF\xD8\xFF")) {
     return leave_out(fmt::format("{} is neither PNG nor JPEG", name));
   }
+  if (start.rfind(is_png ? "IEND" : "\xFF\xD9") == std::string_view::npos)
+    return leave_out(fmt::format("{} is cut short", name));
   const std::size_t view = document_.add_view(std::move(bytes), GlbDocument::Target::none);
   const std::size_t image = document_.add(
       "images", {{"bufferView", view}, {"mimeType", is_png ? "image/png" : "image/jpeg"}});

@@ -40,7 +40,11 @@ GlbVertices::GlbVertices(GlbDocument& document, Export& job, const SaveOptions& 
   job.take_reals("P", 3);
   for (const auto& [channel, name] : options.routes) add_route(channel, name);
   const auto offer = [&](const std::string& channel, const std::string& name, int size) {
-    if (!channels_.contains(channel) && job.take_reals(name, size)) channels_[channel] = name;
+    const auto route = channels_.find(channel);
+    const bool is_free = route == channels_.end();
+    if (is_free && job.take_reals(name, size)) channels_[channel] = name;
+    if (!is_free && route->second != name && job.store().find(name))
+      job.warn(fmt::format("'{}' takes {} from '{}'", excerpt(route->second), channel, name));
   };
   offer("NORMAL", "N", 3);
   if (channels_.contains("NORMAL")) offer("TANGENT", "tangent", 4);
@@ -54,7 +58,9 @@ GlbVertices::GlbVertices(GlbDocument& document, Export& job, const SaveOptions& 
   for (const Table* table : {&store.vertices, &store.points, &store.primitives}) {
     for (const Attribute& attribute : table->attributes) add_if_free(attribute);
   }
-  for (const auto& [channel, name] : channels_) names_.push_back(name);
+  for (const auto& [channel, name] : channels_) {
+    if (std::ranges::count(names_, name) == 0) names_.push_back(name);
+  }
 }
 
 void GlbVertices::add_route(const std::string& channel, const std::string& name) {
@@ -207,7 +213,8 @@ std::size_t GlbVertices::add_colours(const Stream* stream, const Stream* alphas,
     if (size == 4 && colour[3] < 1) is_clear.store(true, std::memory_order_relaxed);
   });
   if (is_clamped) job_.warn("colours outside 0 to 1 were clamped");
-  has_alpha = is_clear;
+  // The fourth number of a mask that is routed here is no opacity.
+  has_alpha = is_clear && (alphas || stream->info.role == Role::colour);
   if (!is_short) return add_accessor(std::move(values), count, size);
   Array<std::uint16_t> shorts(values.size());
   parallel_for(shorts.size(), [&](std::uint32_t i) {

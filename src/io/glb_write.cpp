@@ -181,6 +181,9 @@ SaveResult write_gltf(const Detail& detail, const std::filesystem::path& path,
   const Attribute* names =
       options.node_per_name ? job.take_per_primitive("name", type_of<std::string>) : nullptr;
 
+  if (!names && job.store().primitives.find("lod"))
+    job.warn("the levels of detail are in one mesh; engines need a node per name");
+
   GlbDocument document;
   GlbSceneWriter scene(document, job, options);
   if (names) {

@@ -56,7 +56,11 @@ GltfFile::GltfFile(std::filesystem::path path, Array<char> bytes)
       if (rest.substr(4, 3) == "BIN") binary_chunk_ = chunk;
     }
   }
-  root_ = Json::parse(text, [](int depth, Json::parse_event_t, Json&) {
+  root_ = Json::parse(text, [](int depth, Json::parse_event_t, Json& value) {
+    // The specification lets a whole number be written as 1.0 or 1e2.
+    if (const double number = value.is_number_float() ? value.get<double>() : -1;
+        number >= 0 && number < 0x1p53 && number == std::floor(number))
+      value = static_cast<std::uint64_t>(number);
     if (depth > 64) fail(ErrorCode::limit_exceeded, "its JSON is nested more than 64 deep");
     return true;
   });

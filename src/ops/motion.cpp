@@ -86,8 +86,7 @@ void move_rows(Table& table, const Selected& elements,
   std::vector<std::pair<const Attribute*, std::byte*>> columns;
   for (Attribute& attribute : table.attributes) {
     if (!can_move(attribute)) continue;
-    columns.emplace_back(
-        &attribute, table.edit(attribute, elements.slots().front(), elements.slots().back() + 1));
+    columns.emplace_back(&attribute, edit_rows(table, attribute, elements));
   }
   if (columns.empty()) return;
   elements.parallel_for_each([&](std::uint32_t slot) {

@@ -156,7 +156,7 @@ void refresh_normals(Store& store, const Selected& points) {
   Table& table = store.table(seen->info.domain);
   if (table.domain == Domain::point) {
     const Array<Vec3> fresh = point_normals(store, points, Vec3::Zero());
-    Vec3* rows = table.edit<Vec3>(table.at("N"), points.slots().front(), points.slots().back() + 1);
+    Vec3* rows = edit_rows<Vec3>(table, table.at("N"), points);
     parallel_for(points.size(), [&](std::uint32_t i) {
       if (!fresh[i].isZero(0)) rows[points[i]] = fresh[i];
     });
@@ -165,7 +165,12 @@ void refresh_normals(Store& store, const Selected& points) {
 
   const Selected primitives = primitives_on(store, points);
   const FaceNormals faces(store, primitives);
-  Vec3* rows = table.edit<Vec3>(table.at("N"), 0, table.slots);
+  Vec3* rows =
+      points.size() > store.points.live / 16
+          ? table.edit<Vec3>(table.at("N"), 0, table.slots)
+          : edit_rows<Vec3>(table, table.at("N"),
+                            Selected(convert(store, primitives.members(), ElementKind::primitive,
+                                             kind_of(table.domain))));
   if (table.domain == Domain::primitive) {
     return primitives.parallel_for_each([&](std::uint32_t slot) {
       rows[slot] = unit_normal(faces.normal(store.corners[slot].first), rows[slot]);

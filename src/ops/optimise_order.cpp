@@ -5,6 +5,7 @@
 #include <kiln/ops/game.hpp>
 #include <kiln/snapshot/compile.hpp>
 
+#include "cards/state.hpp"
 #include "geo/combine.hpp"
 #include "snapshot/packed.hpp"
 
@@ -37,21 +38,29 @@ Array<std::uint32_t> cache_ranks(const Snapshot& snapshot) {
 }  // namespace
 }  // namespace impl
 
-SlotMap optimise_order(Detail& detail) {
+SlotMap optimise_order(Detail& detail, const OptimiseOrderOptions& options) {
   using namespace impl;
   Store& store = store_of(detail);
   const Snapshot snapshot = compile(detail);
+  report(options.progress, 0);
   const Array<std::uint32_t> ranks = cache_ranks(snapshot);
+  report(options.progress, 0.8F);
 
   // Material, then the first of its triangles to be drawn. Polylines come last.
   std::vector<std::pair<std::uint32_t, std::uint32_t>> keys(store.primitives.slots,
                                                             {no_slot, no_slot});
+  const Packed& packed = Packed::of(snapshot);
   std::uint32_t material = 0;
   for (const DrawRange& range : snapshot.ranges()) {
+    const auto found = store.materials->find(range.material);
+    const bool is_clear = found != store.materials->end() && found->second.alpha < 1;
     for (std::size_t i = range.first_index / 3; i < (range.first_index + range.index_count) / 3;
          ++i) {
-      auto& key = keys[Packed::of(snapshot).triangles.primitives[i]];
-      key = std::min(key, {material, ranks[i]});
+      const std::uint32_t primitive = packed.triangles.primitives[i];
+      // What is seen through looks different in another order.
+      const bool keeps_order =
+          is_clear || render_state_of(packed.settings, primitive).blend != Blend::off;
+      keys[primitive] = std::min(keys[primitive], {material, keeps_order ? no_slot : ranks[i]});
     }
     ++material;
   }

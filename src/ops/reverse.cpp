@@ -16,10 +16,13 @@ void reverse(Detail& detail, const ReverseOptions& options) {
       primitives.where([&](std::uint32_t slot) { return !store.corners[slot].open; });
   const auto negate_normals = [](Table& table, const Selected& rows) {
     for (Attribute& attribute : table.attributes) {
-      if (attribute.info.role != Role::normal || rows.empty()) continue;
-      std::byte* values = table.edit(attribute, rows.slots().front(), rows.slots().back() + 1);
+      // A tangent's sign turns over with the normal, so that +v stays where it was.
+      const bool is_tangent = attribute.info.name == "tangent" && attribute.info.type.size == 4 &&
+                              is_real(attribute.info.type.storage);
+      if ((attribute.info.role != Role::normal && !is_tangent) || rows.empty()) continue;
+      std::byte* values = edit_rows(table, attribute, rows);
       rows.parallel_for_each([&](std::uint32_t row) {
-        for (int axis = 0; axis < 3; ++axis)
+        for (int axis = is_tangent ? 3 : 0; axis < (is_tangent ? 4 : 3); ++axis)
           write_number(attribute.info.type, values, row, axis,
                        0 - read_number(attribute, row, axis));
       });

@@ -21,10 +21,15 @@ std::vector<const Attribute*> seam_attributes(const Store& store, const Simplify
   for (const std::string& name : options.ignore) store.at(name);
   std::vector<const Attribute*> seams;
   for (const Attribute& attribute : store.vertices.attributes) {
-    if (attribute.info.role != Role::edge) seams.push_back(&attribute);
+    if (attribute.info.role != Role::edge && attribute.info.name != "tangent")
+      seams.push_back(&attribute);
   }
-  for (const char* name : {"material", "name", "Cd", "N"}) {
-    if (const Attribute* attribute = store.primitives.find(name)) seams.push_back(attribute);
+  std::vector<std::string> kept{"Cd", "Alpha", "N", "lod", "queue", "zwrite", "alpha_cutoff"};
+  for (const std::string& name : options.keep) kept.push_back(store.primitives.at(name).info.name);
+  for (const Attribute& attribute : store.primitives.attributes) {
+    if (attribute.info.type.storage == Storage::string ||
+        std::ranges::count(kept, attribute.info.name) > 0)
+      seams.push_back(&attribute);
   }
   std::erase_if(seams, [&](const Attribute* each) {
     return std::ranges::count(options.ignore, each->info.name) > 0;
@@ -67,6 +72,14 @@ void trace_triangle(const Store& store, const Weld& weld, const Selected& polygo
   edit.corners[triangle] = Corners::make(std::size_t{3} * triangle, 3);
 }
 
+/// Whether there are tangents, and all that is needed to make them again.
+bool has_tangents(const Store& store) {
+  const auto has = [&](const char* name, ValueType type) {
+    return store.find(name) && store.find(name)->info.type == type;
+  };
+  return has("tangent", type_of<Vec4>) && has("uv", type_of<Vec2>) && has("N", type_of<Vec3>);
+}
+
 void check_simplify_options(const SimplifyOptions& options) {
   require(options.ratio > 0 && options.ratio <= 1, "ratio", "above 0 and at most 1", options.ratio);
   require_at_least(options.max_error, 0, "max error");
@@ -81,7 +94,8 @@ void name_level(Store& store, const Selected& polygons, int level) {
   for (const std::uint32_t polygon : polygons) {
     const auto [entry, is_new] = renamed.try_emplace(numbers[polygon]);
     if (is_new) {
-      const std::string old = names.strings->texts()[entry->first];
+      std::string old = names.strings->texts()[entry->first];
+      if (old.ends_with("_LOD0")) old.resize(old.size() - 5);
       entry->second = names.intern(fmt::format("{}_LOD{}", old.empty() ? "mesh" : old, level));
     }
     numbers[polygon] = entry->second;
@@ -113,6 +127,7 @@ SimplifyResult simplify(Detail& detail, const SimplifyOptions& options) {
     });
   }
 
+  report(options.progress, 0);
   const bool keeps_borders =
       options.keep_borders || polygons.size() < store.primitives.live - store.polylines;
   const auto wanted =
@@ -124,6 +139,7 @@ SimplifyResult simplify(Detail& detail, const SimplifyOptions& options) {
                        keeps_borders ? meshopt_SimplifyLockBorder : 0, &result.error) /
       3;
 
+  report(options.progress, 0.9F);
   Edit edit;
   edit.resize_primitives(result.triangles, 3 * result.triangles);
   parallel_for(result.triangles, [&](std::uint32_t triangle) {
@@ -134,6 +150,7 @@ SimplifyResult simplify(Detail& detail, const SimplifyOptions& options) {
   apply(store, edit);
   if (std::ranges::count(options.ignore, "N") > 0) refresh_normals(store, points);
   remove_if_unused(store, points);
+  if (has_tangents(store)) compute_tangents(detail);
   return result;
 }
 
@@ -143,6 +160,14 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
   require(options.levels >= 1 && options.levels <= 16, "levels", "1 to 16", options.levels);
   Store& store = store_of(detail);
   const Selected polygons = select_polygons(store, options.group);
+  if (const Attribute* levels = store.primitives.find("lod")) {
+    expect_type(levels->info, type_of<std::int32_t>);
+    if (std::ranges::any_of(polygons, [&](std::uint32_t polygon) {
+          return levels->data<std::int32_t>()[polygon] > 0;
+        }))
+      fail(ErrorCode::invalid_argument,
+           "there are levels of detail already; delete '@lod>0' to make them again");
+  }
   Detail original;
   store_of(original) = extract(store, points_of(store, polygons), polygons);
   std::vector<SimplifyResult> results;
@@ -151,6 +176,7 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
     Meter meter(options.progress, options.levels);
     SimplifyOptions each = static_cast<const SimplifyOptions&>(options);
     each.group = {};
+    each.progress = {};
     // Every level starts from the original, so that errors do not add up.
     for (int level = 1; level <= options.levels; ++level) {
       Detail copy = original;

@@ -20,9 +20,7 @@ Selected points_with(const Store& store, const Selected& primitives, const Selec
 }
 
 Vec3* edit_positions(Store& store, const Selected& points) {
-  if (points.empty()) return nullptr;
-  return store.points.edit<Vec3>(store.points.at("P"), points.slots().front(),
-                                 points.slots().back() + 1);
+  return edit_rows<Vec3>(store.points, store.points.at("P"), points);
 }
 
 Eigen::AlignedBox3d bounds_of(const Store& store, const Selected& points) {

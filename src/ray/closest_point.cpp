@@ -23,8 +23,9 @@ float search_radius(double distance) {
 
 bool visit_triangle(RTCPointQueryFunctionArguments* arguments) {
   Search& search = *static_cast<Search*>(arguments->userPtr);
-  if (search.test && !search.test->accepts(arguments->primID)) return false;
-  const Closest found = nearest_on(search.scene, arguments->primID, search.position);
+  const std::uint32_t triangle = triangle_number(arguments->geomID, arguments->primID);
+  if (search.test && !search.test->accepts(triangle)) return false;
+  const Closest found = nearest_on(search.scene, triangle, search.position);
   if (std::pair(found.distance, found.triangle) >=
       std::pair(search.best.distance, search.best.triangle))
     return false;
@@ -61,7 +62,8 @@ void find_near(const Scene& scene, const Vec3& position, float radius,
   Collector<std::uint32_t> collector{triangles};
   const auto visit = [](RTCPointQueryFunctionArguments* arguments) {
     if (arguments->context->instStackSize == 0)
-      static_cast<Collector<std::uint32_t>*>(arguments->userPtr)->add(arguments->primID);
+      static_cast<Collector<std::uint32_t>*>(arguments->userPtr)
+          ->add(triangle_number(arguments->geomID, arguments->primID));
     return false;
   };
   triangles.clear();

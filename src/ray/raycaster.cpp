@@ -83,7 +83,18 @@ std::vector<Answer> ask_all(std::span<const Query> queries, const Ask& ask) {
 
 }  // namespace
 
-Raycaster::Raycaster(Snapshot snapshot) : scene_(std::make_shared<Scene>(std::move(snapshot))) {}
+Raycaster::Raycaster(Snapshot snapshot, const Progress& progress)
+    : scene_(
+          std::make_shared<Scene>(std::move(snapshot), impl::SceneOptions{.progress = progress})) {}
+
+void Raycaster::update(Snapshot snapshot, const Progress& progress) {
+  if (&impl::Packed::of(snapshot) == &impl::Packed::of(scene_->snapshot())) return;
+  // Taking a reference orders our writes after the reads of a copy that has just gone.
+  if (std::shared_ptr(scene_).use_count() == 2 && scene_->can_follow(snapshot))
+    return scene_->follow(std::move(snapshot));
+  scene_ = std::make_shared<Scene>(std::move(snapshot),
+                                   impl::SceneOptions{.progress = progress, .follows_edits = true});
+}
 
 const Snapshot& Raycaster::snapshot() const {
   return scene_->snapshot();

@@ -44,7 +44,7 @@ Scene::Scene(Snapshot snapshot, const SceneOptions& options)
       scene_(new_scene()) {
   has_wide_packets_ =
       rtcGetDeviceProperty(device_.get(), RTC_DEVICE_PROPERTY_NATIVE_RAY16_SUPPORTED) != 0;
-  if (!shift_.isZero(0)) {
+  if (!shift_.isZero(0) || options.follows_edits) {
     shifted_.resize(positions_.size());
     parallel_for(shifted_.size(), [&](std::uint32_t i) { shifted_[i] = positions_[i] - shift_; });
     positions_ = shifted_;
@@ -55,7 +55,7 @@ Scene::Scene(Snapshot snapshot, const SceneOptions& options)
       fail(ErrorCode::invalid_argument, "an instance's transform must be finite and not flat");
     parts_.push_back({other.snapshot, Eigen::Translation3f(-shift_) * other.transform});
   }
-  add_triangles(handle(), 0, positions_);
+  options.follows_edits ? add_slices() : add_triangles(handle(), 0, positions_);
   add_instances(options.progress);
   commit(handle(), options.progress);
 }
@@ -87,7 +87,7 @@ void Scene::add_triangles(RTCScene scene, std::size_t part, std::span<const Vec3
   if (filter_) {
     // Embree passes over a triangle whose indices are out of range, and the others keep their
     // numbers.
-    Array<std::uint32_t>& kept = filtered_indices_.emplace_back(indices.size());
+    Array<std::uint32_t>& kept = own_indices_.emplace_back(indices.size());
     parallel_for(indices.size() / 3, [&](std::size_t triangle) {
       const bool is_out = is_left_out(triangle, part);
       for (std::size_t i = 3 * triangle; i < 3 * triangle + 3; ++i)
@@ -95,13 +95,20 @@ void Scene::add_triangles(RTCScene scene, std::size_t part, std::span<const Vec3
     });
     indices = kept;
   }
+  attach_triangles(scene, positions, indices, 0, RTC_BUILD_QUALITY_MEDIUM);
+}
+
+void Scene::attach_triangles(RTCScene scene, std::span<const Vec3> positions,
+                             std::span<const std::uint32_t> indices, std::size_t number,
+                             RTCBuildQuality quality) {
   RTCGeometry mesh = rtcNewGeometry(device_.get(), RTC_GEOMETRY_TYPE_TRIANGLE);
   throw_if_failed();
+  rtcSetGeometryBuildQuality(mesh, quality);
   rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, positions.data(),
                              0, sizeof(Vec3), positions.size());
   rtcSetSharedGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT3, indices.data(), 0,
                              3 * sizeof(std::uint32_t), indices.size() / 3);
-  attach(scene, mesh, 0);
+  attach(scene, mesh, number);
 }
 
 void Scene::add_instances(const Progress& progress) {

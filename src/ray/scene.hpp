@@ -47,10 +47,18 @@ struct Crossing {
   bool is_exit = false;  ///< From the back. Only `all_crossings` sets it.
 };
 
+/// A part's triangles are one geometry, or are cut into geometries of this many.
+inline constexpr std::size_t slice_triangles = 8192;
+
+constexpr std::uint32_t triangle_number(unsigned geometry, unsigned primitive) {
+  return static_cast<std::uint32_t>(geometry * slice_triangles + primitive);
+}
+
 struct SceneOptions {
   std::span<const Instance> others;
   std::optional<Filter> filter;  ///< Primitives that do not meet it are left out.
   Progress progress;             ///< Hears only 0, and can cancel the build.
+  bool follows_edits = false;    ///< Not with other parts or a filter.
 };
 
 /// A Snapshot's triangles in Embree, in robust mode, without which rays escape between triangles.
@@ -63,6 +71,10 @@ class Scene {
   /// Throws `invalid_argument` for a transform that has no inverse.
   explicit Scene(Snapshot snapshot, const SceneOptions& options = {});
   static const Scene& of(const Raycaster& raycaster) { return *raycaster.scene_; }
+
+  /// Whether a refit can bring the Scene to another Snapshot, which `follow` then does.
+  bool can_follow(const Snapshot& next) const;
+  void follow(Snapshot next);
 
   RTCScene handle() const { return scene_.get(); }
   const Snapshot& snapshot(std::size_t part = 0) const { return parts_[part].snapshot; }
@@ -95,6 +107,10 @@ class Scene {
 
   Handle new_scene() const;
   void add_triangles(RTCScene scene, std::size_t part, std::span<const Vec3> positions);
+  void attach_triangles(RTCScene scene, std::span<const Vec3> positions,
+                        std::span<const std::uint32_t> indices, std::size_t number,
+                        RTCBuildQuality quality);
+  void add_slices();
   void add_instances(const Progress& progress);
   void commit(RTCScene scene, const Progress& progress) const;
   void throw_if_failed() const;
@@ -104,7 +120,8 @@ class Scene {
   Vec3 shift_;
   Array<Vec3> shifted_;
   std::span<const Vec3> positions_;
-  std::vector<Array<std::uint32_t>> filtered_indices_;
+  std::vector<Array<std::uint32_t>> own_indices_;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> slice_vertices_;  // The lowest and highest.
   std::unique_ptr<RTCDeviceTy, void (*)(RTCDevice)> device_;
   Handle scene_;
   bool has_wide_packets_ = false;

@@ -25,7 +25,8 @@ struct CrossingCollector : embree::Context {
     const RTCRay ray = rtcGetRayFromRayN(arguments->ray, arguments->N, 0);
     const bool is_exit = hit.Ng_x * ray.dir_x + hit.Ng_y * ray.dir_y + hit.Ng_z * ray.dir_z > 0;
     static_cast<const CrossingCollector*>(arguments->context)
-        ->found->add({part_number(hit.instID[0]), hit.primID, hit.u, hit.v, ray.tfar, is_exit});
+        ->found->add({part_number(hit.instID[0]), triangle_number(hit.geomID, hit.primID), hit.u,
+                      hit.v, ray.tfar, is_exit});
     arguments->valid[0] = 0;
   }
 
@@ -36,7 +37,8 @@ struct HitTester : embree::Context {
   static void pass_if_refused(const RTCFilterFunctionNArguments* arguments) {
     const RTCHit hit = rtcGetHitFromHitN(arguments->hit, arguments->N, 0);
     if (!static_cast<const HitTester*>(arguments->context)
-             ->test->accepts(hit.primID, {1 - hit.u - hit.v, hit.u, hit.v}))
+             ->test->accepts(triangle_number(hit.geomID, hit.primID),
+                             {1 - hit.u - hit.v, hit.u, hit.v}))
       arguments->valid[0] = 0;
   }
 
@@ -86,7 +88,8 @@ Crossing Scene::first_crossing(const LocalRay& ray, const HitTest* test) const {
   embree::intersect(handle(), query, context, test ? HitTester::pass_if_refused : nullptr);
   const RTCHit& hit = query.hit;
   if (hit.geomID == RTC_INVALID_GEOMETRY_ID) return {};
-  return {part_number(hit.instID[0]), hit.primID, hit.u, hit.v, query.ray.tfar};
+  return {part_number(hit.instID[0]), triangle_number(hit.geomID, hit.primID), hit.u, hit.v,
+          query.ray.tfar};
 }
 
 void Scene::all_crossings(const LocalRay& ray, std::vector<Crossing>& found) const {
@@ -126,7 +129,8 @@ void Scene::first_crossings(const Vec3& origin, const Directions& directions, fl
                  for (std::size_t i = 0; i < count; ++i) {
                    found[first + i] = hit.geomID[i] == RTC_INVALID_GEOMETRY_ID
                                           ? Crossing()
-                                          : Crossing{part_number(hit.instID[0][i]), hit.primID[i],
+                                          : Crossing{part_number(hit.instID[0][i]),
+                                                     triangle_number(hit.geomID[i], hit.primID[i]),
                                                      hit.u[i], hit.v[i], rays.ray.tfar[i]};
                  }
                });

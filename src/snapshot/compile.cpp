@@ -1,178 +1,43 @@
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <cstring>
 
 #include <kiln/snapshot/compile.hpp>
 
-#include "base/parallel.hpp"
-#include "geo/store.hpp"
-#include "geo/transfer.hpp"
-#include "snapshot/index_builder.hpp"
-#include "snapshot/packed.hpp"
-#include "snapshot/weld.hpp"
+#include "snapshot/pipeline.hpp"
 
 namespace kiln {
 namespace impl {
+
+/// One of a Snapshot's buffers, in the order of a CompilePipeline's marks.
+struct PackedBuffer {
+  PackedBuffer(const Packed& packed, std::size_t number) {
+    if (number >= CompilePipeline::first_stream) {
+      const Stream& stream = packed.streams.views[number - CompilePipeline::first_stream];
+      bytes = stream.bytes;
+      stride = component_bytes(stream.info.type.storage) * stream.info.type.size;
+    } else {
+      bytes = std::as_bytes(std::span((number == 0 ? packed.triangles : packed.lines).indices));
+      stride = indices_in_row(number) * sizeof(std::uint32_t);
+    }
+  }
+  static std::size_t indices_in_row(std::size_t number) {
+    return number < CompilePipeline::first_stream ? 3 - number : 1;
+  }
+
+  std::span<const std::byte> bytes;
+  std::size_t stride;
+};
+
 namespace {
 
-/// Remembers the columns that a stage last ran on.
-class Inputs {
- public:
-  void begin() { columns_.clear(); }
-  void add(const Column& column) { columns_.push_back(&column); }
+bool have_same_streams(const Packed& a, const Packed& b) {
+  return std::ranges::equal(a.streams.views, b.streams.views, {}, &Stream::info, &Stream::info);
+}
 
-  /// Whether the columns added since `begin` differ from last time, in identity or in content.
-  bool changed() {
-    bool differs = columns_.size() != versions_.size();
-    versions_.resize(columns_.size());
-    for (std::size_t i = 0; i < columns_.size(); ++i) {
-      differs = differs || columns_[i]->changed_since(versions_[i]);
-      versions_[i] = columns_[i]->version();
-    }
-    return differs;
-  }
-
-  void add_topology(const Store& store) {
-    add(store.point_generations);
-    add(store.vertex_points);
-    add(store.stamps);
-  }
-
- private:
-  std::vector<const Column*> columns_;
-  std::vector<Version> versions_;
-};
-
-/// The stages of a compile, each of which runs only if what it reads has changed.
-class Pipeline {
- public:
-  void run(const Store& store, const CompileOptions& options, Packed& packed) {
-    choose_attributes(store, options);
-    const bool welded = update_weld(store, packed);
-    const bool laid_out = update_layout(store, packed);
-    stream_versions_.resize(attributes_.size());
-    const bool moved = attributes_[0]->values.changed_since(stream_versions_[0]);
-    if (welded || laid_out || moved) indices_.fill(store, weld_, packed);
-
-    packed.streams.resize(attributes_.size());
-    for (std::size_t i = 0; i < attributes_.size(); ++i) {
-      if (welded) stream_versions_[i] = {};
-      update_stream(store, i, packed);
-    }
-    if (welded || moved) update_bounds(packed);
-    copy_detail_attributes(store, packed);
-    packed.settings.update(store);
-    packed.materials = store.materials;
-  }
-
- private:
-  void choose_attributes(const Store& store, const CompileOptions& options) {
-    attributes_.assign(1, &store.points.at("P"));
-    const auto choose = [&](const Attribute* attribute) {
-      if (attribute && std::ranges::count(attributes_, attribute) == 0)
-        attributes_.push_back(attribute);
-    };
-    if (options.attributes) {
-      for (const std::string& name : *options.attributes) choose(&store.at(name));
-    } else {
-      for (const char* name : {"N", "uv", "Cd", "Alpha", "tangent"}) choose(store.find(name));
-    }
-  }
-
-  bool update_weld(const Store& store, Packed& packed) {
-    weld_inputs_.begin();
-    weld_inputs_.add_topology(store);
-    for (const Attribute* attribute : attributes_) {
-      const Domain domain = attribute->info.domain;
-      if (domain == Domain::vertex || domain == Domain::primitive)
-        weld_inputs_.add(attribute->values);
-    }
-    if (!weld_inputs_.changed()) return false;
-
-    weld_.run(store, attributes_);
-    resize_for_overwrite(packed.points, weld_.size());
-    resize_for_overwrite(packed.vertices, weld_.size());
-    parallel_for(weld_.size(), [&](std::uint32_t i) {
-      packed.points[i] = store.point_id(weld_.points()[i]);
-      packed.vertices[i] = store.vertex_id(weld_.vertices()[i]);
-    });
-    return true;
-  }
-
-  bool update_layout(const Store& store, Packed& packed) {
-    layout_inputs_.begin();
-    layout_inputs_.add_topology(store);
-    if (const Attribute* material = material_attribute(store)) layout_inputs_.add(material->values);
-    if (!layout_inputs_.changed()) return false;
-
-    indices_.lay_out(store, packed);
-    resize_for_overwrite(packed.stamps, store.primitives.slots);
-    parallel_chunks(
-        store.primitives.slots, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
-          std::copy(store.stamps.data() + begin, store.stamps.data() + end, &packed.stamps[begin]);
-        });
-    return true;
-  }
-
-  void update_stream(const Store& store, std::size_t index, Packed& packed) {
-    const Attribute& attribute = *attributes_[index];
-    const Column& values = attribute.values;
-    std::byte* out = packed.streams.prepare(index, attribute, weld_.size());
-    const Version before = std::exchange(stream_versions_[index], values.version());
-    if (!values.changed_since(before)) return;
-
-    // Render vertices are in point order, so a block of points feeds one run of them.
-    const Domain domain = attribute.info.domain;
-    parallel_chunks(
-        store.points.slots, Column::block_rows, [&](std::uint32_t begin, std::uint32_t end) {
-          if (domain == Domain::point &&
-              !values.block_changed_since(begin / Column::block_rows, before)) {
-            return;
-          }
-          const std::uint32_t first = weld_.first_of(begin);
-          const std::uint32_t count = weld_.first_of(end) - first;
-          std::byte* rows = out + first * values.stride();
-          if (domain == Domain::point)
-            return gather(attribute, weld_.points().subspan(first, count), rows);
-          if (domain == Domain::vertex)
-            return gather(attribute, weld_.vertices().subspan(first, count), rows);
-          for (const std::uint32_t vertex : weld_.vertices().subspan(first, count)) {
-            std::memcpy(rows, values.row(store.row_of(vertex, domain)), values.stride());
-            rows += values.stride();
-          }
-        });
-  }
-
-  void update_bounds(Packed& packed) {
-    const auto positions = packed.streams.views[0].as<Vec3>();
-    chunk_bounds_.resize(chunk_count(positions.size(), default_grain));
-    parallel_chunks(positions.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
-      Box3 box;
-      for (std::uint32_t i = begin; i < end; ++i) box.extend(positions[i]);
-      chunk_bounds_[begin / default_grain] = box;
-    });
-    packed.bounds.setEmpty();
-    for (const Box3& box : chunk_bounds_) packed.bounds.extend(box);
-  }
-
-  static void copy_detail_attributes(const Store& store, Packed& packed) {
-    packed.detail_attributes.resize(store.detail.attributes.size());
-    for (std::size_t i = 0; i < store.detail.attributes.size(); ++i) {
-      const Attribute& attribute = store.detail.attributes[i];
-      std::memcpy(packed.detail_attributes.prepare(i, attribute, 1), attribute.values.row(0),
-                  attribute.values.stride());
-    }
-  }
-
-  std::vector<const Attribute*> attributes_;
-  Inputs weld_inputs_;
-  Inputs layout_inputs_;
-  std::vector<Version> stream_versions_;
-  Weld weld_;
-  IndexBuilder indices_;
-  std::vector<Box3> chunk_bounds_;
-};
+bool have_same_shape(const Packed& a, const Packed& b) {
+  return a.points.size() == b.points.size() && a.triangles.ranges == b.triangles.ranges &&
+         a.lines.ranges == b.lines.ranges && have_same_streams(a, b);
+}
 
 }  // namespace
 }  // namespace impl
@@ -184,8 +49,35 @@ struct Compiler::Buffers {
     return std::shared_ptr(packed).use_count() == 2;
   }
 
+  /// The pipeline marks what differs from these buffers' own last Snapshot. This turns that into
+  /// what differs from the one in `last`, or marks everything if there is none.
+  void compare_with(const impl::Packed* last) {
+    const bool is_comparable = last && impl::have_same_streams(*packed, *last);
+    for (std::size_t number = 0; number < pipeline.marks().size(); ++number) {
+      impl::Marks& marks = pipeline.marks()[number];
+      if (!is_comparable || has_missed_all) marks.reset(marks.rows(), true);
+      if (!is_comparable) continue;
+      for (const auto& [buffer, rows] : missed) {
+        if (buffer == number)
+          marks.mark(rows.first, std::min(rows.first + rows.count, marks.rows()));
+      }
+      const impl::PackedBuffer now(*packed, number);
+      const impl::PackedBuffer before(*last, number);
+      marks.filter([&](std::size_t begin, std::size_t end) {
+        return end * now.stride > before.bytes.size() ||
+               std::memcmp(&now.bytes[begin * now.stride], &before.bytes[begin * now.stride],
+                           (end - begin) * now.stride) != 0;
+      });
+    }
+  }
+
   std::shared_ptr<impl::Packed> packed = std::make_shared<impl::Packed>();
-  impl::Pipeline pipeline;
+  impl::CompilePipeline pipeline;
+  bool is_latest = false;
+  /// What compiles into other buffers have changed since these were used: each buffer's number, and
+  /// its rows.
+  std::vector<std::pair<std::size_t, Interval>> missed;
+  bool has_missed_all = true;
 };
 
 Compiler::Compiler(CompileOptions options) : options_(std::move(options)) {}
@@ -204,8 +96,45 @@ Snapshot Compiler::compile(const Detail& detail) {
   std::unique_ptr<Buffers> buffers = std::move(*chosen);
   buffers_.erase(chosen);
   buffers->pipeline.run(impl::store_of(detail), options_, *buffers->packed);
+
+  changes_.is_reshaped = buffers->pipeline.has_reshaped();
+  if (!buffers->is_latest) {
+    const bool has_last = !buffers_.empty() && buffers_.front()->is_latest;
+    const impl::Packed* last = has_last ? buffers_.front()->packed.get() : nullptr;
+    buffers->compare_with(last);
+    changes_.is_reshaped = !last || !impl::have_same_shape(*buffers->packed, *last);
+  }
+  publish_changes(*buffers);
   buffers_.insert(buffers_.begin(), std::move(buffers));
   return impl::Packed::publish(buffers_.front()->packed);
+}
+
+void Compiler::publish_changes(Buffers& latest) {
+  constexpr std::size_t most_missed = 4096;
+  const std::vector<impl::Marks>& marks = latest.pipeline.marks();
+  changes_.streams.resize(marks.size() - impl::CompilePipeline::first_stream);
+  for (const auto& other : buffers_)
+    other->has_missed_all = other->has_missed_all || changes_.is_reshaped;
+  for (std::size_t number = 0; number < marks.size(); ++number) {
+    std::vector<Interval>& list =
+        number == 0   ? changes_.indices
+        : number == 1 ? changes_.line_indices
+                      : changes_.streams[number - impl::CompilePipeline::first_stream];
+    list.clear();
+    marks[number].for_each_run([&](std::size_t begin, std::size_t end) {
+      const std::size_t factor = impl::PackedBuffer::indices_in_row(number);
+      list.push_back({begin * factor, (end - begin) * factor});
+      for (const auto& other : buffers_) {
+        other->has_missed_all = other->has_missed_all || other->missed.size() == most_missed;
+        if (!other->has_missed_all)
+          other->missed.emplace_back(number, Interval{begin, end - begin});
+      }
+    });
+  }
+  for (const auto& other : buffers_) other->is_latest = false;
+  latest.is_latest = true;
+  latest.has_missed_all = false;
+  latest.missed.clear();
 }
 
 Snapshot impl::compile_positions(const Detail& detail) {

@@ -69,6 +69,17 @@ void IndexBuilder::lay_out(const Store& store, Packed& packed) {
   });
 }
 
+template <class Visit>
+void IndexBuilder::for_each_primitive(const Store& store, const Visit& visit) {
+  triangulators_.resize(chunk_count(store.primitives.slots, primitive_grain));
+  parallel_chunks(
+      store.primitives.slots, primitive_grain, [&](std::uint32_t begin, std::uint32_t end) {
+        Triangulator& triangulator = triangulators_[begin / primitive_grain];
+        store.primitives.for_each(begin, end,
+                                  [&](std::uint32_t primitive) { visit(primitive, triangulator); });
+      });
+}
+
 void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
   const std::uint32_t* points = store.vertex_points.data();
   const auto render_vertex = [&](std::uint32_t v) { return weld.render_vertex(v, points[v]); };
@@ -94,16 +105,44 @@ void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
     });
   };
 
-  triangulators_.resize(chunk_count(store.primitives.slots, primitive_grain));
-  parallel_chunks(store.primitives.slots, primitive_grain,
-                  [&](std::uint32_t begin, std::uint32_t end) {
-                    Triangulator& triangulator = triangulators_[begin / primitive_grain];
-                    store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
-                      const Corners run = store.corners[primitive];
-                      if (run.open) return fill_polyline(primitive, run);
-                      fill_polygon(primitive, run, triangulator);
-                    });
-                  });
+  for_each_primitive(store, [&](std::uint32_t primitive, Triangulator& triangulator) {
+    const Corners run = store.corners[primitive];
+    if (run.open) return fill_polyline(primitive, run);
+    fill_polygon(primitive, run, triangulator);
+  });
+}
+
+void IndexBuilder::follow_moves(const Store& store, const Weld& weld, const Marks& moved,
+                                Packed& packed, Marks& changed) {
+  const auto redo = [&](std::uint32_t primitive, Triangulator& triangulator) {
+    const Corners run = store.corners[primitive];
+    if (run.open || run.count() == 3) return;
+    std::size_t place = starts_[primitive];
+    triangulator.run(store, run, [&](const Triangle& vertices) {
+      Triangle& old = packed.triangle_vertices[place++];
+      if (old[0] == vertices[0] && old[1] == vertices[1] && old[2] == vertices[2]) return;
+      old = vertices;
+      changed.mark(place - 1);
+      for (std::size_t i = 0; i < 3; ++i)
+        packed.triangles.indices[3 * (place - 1) + i] =
+            weld.render_vertex(vertices[i], store.vertex_points[vertices[i]]);
+    });
+  };
+  if (moved.marked_rows() > weld.size() / 16) return for_each_primitive(store, redo);
+
+  touched_.clear();
+  moved.for_each_run([&](std::size_t begin, std::size_t end) {
+    for (std::uint32_t point = weld.points()[begin]; point <= weld.points()[end - 1]; ++point)
+      store.adjacency().for_each(point, [&](std::uint32_t vertex) {
+        touched_.push_back(store.vertex_primitives[vertex]);
+      });
+  });
+  is_redone_.resize(store.primitives.slots);
+  for (const std::uint32_t primitive : touched_) {
+    if (!is_redone_[primitive]) redo(primitive, triangulators_[primitive / primitive_grain]);
+    is_redone_[primitive] = true;
+  }
+  for (const std::uint32_t primitive : touched_) is_redone_[primitive] = false;
 }
 
 }  // namespace kiln::impl

@@ -124,7 +124,25 @@ void Weld::number(const Store& store) {
   });
 }
 
-void Weld::run(const Store& store, std::span<const Attribute* const> attributes) {
+bool Weld::holds_at(const Adjacency& adjacency, std::uint32_t point) const {
+  const auto own =
+      vertices().subspan(firsts_[point], firsts_[std::size_t{point} + 1] - firsts_[point]);
+  // A crowded point's render vertices are in the order of their values.
+  const bool is_sorted = own.size() > most_searched;
+  for (std::size_t i = 1; i < own.size(); ++i) {
+    if (is_sorted && compare(own[i - 1], own[i]) >= 0) return false;
+    for (std::size_t earlier = 0; !is_sorted && earlier < i; ++earlier) {
+      if (compare(own[earlier], own[i]) == 0) return false;
+    }
+  }
+  for (std::uint32_t v = adjacency.first(point); v != no_slot; v = adjacency.next(v)) {
+    const std::uint32_t shared = vertices_[render_vertex(v, point)];
+    if (v != shared && compare(v, shared) != 0) return false;
+  }
+  return true;
+}
+
+void Weld::set_keys(const Store& store, std::span<const Attribute* const> attributes) {
   keys_.clear();
   for (const Attribute* attribute : attributes) {
     const Domain domain = attribute->info.domain;
@@ -134,6 +152,10 @@ void Weld::run(const Store& store, std::span<const Attribute* const> attributes)
                      static_cast<std::uint32_t>(attribute->values.stride() / sizeof(std::uint32_t)),
                      attribute->info.type.storage});
   }
+}
+
+void Weld::run(const Store& store, std::span<const Attribute* const> attributes) {
+  set_keys(store, attributes);
   resize_for_overwrite(firsts_, std::size_t{store.points.slots} + 1);
   resize_for_overwrite(variants_, keys_.empty() ? 0 : store.vertices.slots);
   chunk_totals_.resize(chunk_count(store.points.slots, default_grain));

@@ -19,6 +19,11 @@ class Weld {
   /// when their bits do, or when both are zero.
   void run(const Store& store, std::span<const Attribute* const> attributes);
 
+  /// These two ask whether `run` would sort a point's corners as it did, now that values have
+  /// changed.
+  void set_keys(const Store& store, std::span<const Attribute* const> attributes);
+  bool holds_at(const Adjacency& adjacency, std::uint32_t point) const;
+
   std::uint32_t size() const { return static_cast<std::uint32_t>(vertices_.size()); }
 
   std::uint32_t render_vertex(std::uint32_t vertex, std::uint32_t point) const {

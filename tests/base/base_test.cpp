@@ -46,8 +46,9 @@ TEST_CASE("text in messages is escaped only where it must be") {
 
 TEST_CASE("a module includes only modules in the rows above its own") {
   const std::map<std::string, int> rows{
-      {"base", 0}, {"geo", 1},    {"snapshot", 2}, {"cards", 3}, {"collide", 3}, {"shapes", 3},
-      {"ops", 4},  {"render", 4}, {"ray", 4},      {"bake", 5},  {"io", 5},      {"graph", 6}};
+      {"base", 0},   {"geo", 1},   {"snapshot", 2}, {"cards", 3}, {"collide", 3},
+      {"shapes", 3}, {"ops", 4},   {"render", 4},   {"ray", 4},   {"bake", 5},
+      {"io", 5},     {"graph", 6}, {"capi", 7}};
   int includes = 0;
   for (const char* root : {"src", "include/kiln"}) {
     for (const auto& entry : fs::recursive_directory_iterator(source_path(root))) {
@@ -58,7 +59,7 @@ TEST_CASE("a module includes only modules in the rows above its own") {
         const std::size_t start = line.starts_with("#include \"")       ? 10
                                   : line.starts_with("#include <kiln/") ? 15
                                                                         : 0;
-        if (start == 0) continue;
+        if (start == 0 || line.ends_with("kiln.h>")) continue;
         const std::string used = line.substr(start, line.find('/', start) - start);
         CAPTURE(entry.path(), line);
         CHECK((used == module || rows.at(used) < rows.at(module)));

@@ -119,6 +119,34 @@ TEST_CASE("every operator keeps invariants, attributes and untouched handles") {
   }
 }
 
+TEST_CASE("every operator can be undone and redone, with a Compiler following") {
+  const Detail start = test_mesh(GENERATE(1U, 2U), 60);
+  for (const impl::Step& step : impl::all_steps()) {
+    if (!is_operator(step)) continue;
+    CAPTURE(step.name);
+    impl::Call call{.detail = start,
+                    .second = step.name == "sweep" ? circle({.segments = 3}) : box()};
+    History history(call.detail);
+    // A first edit gives the History arrays of its own, and leaves it only the change marks to go
+    // by.
+    history.run("Reserve", [&] { call.detail.reserve({2000, 8000, 2000}); });
+    Compiler compiler;
+    const auto state = [&] {
+      call.detail.validate();
+      CHECK((contents(compiler.compile(call.detail)) == contents(compile(call.detail))));
+      return contents(call.detail);
+    };
+    const std::string before = state();
+    error_of(
+        [&] { history.run(step.name, [&] { step.run(call, lively_options(step, "some")); }); });
+    const std::string after = state();
+    history.undo();
+    CHECK((state() == before));
+    history.redo();
+    CHECK((state() == after));
+  }
+}
+
 TEST_CASE("every operator gives the same bytes on one thread and two") {
   const Detail tangle = test_mesh(1, 9000);
   // Every ray would cross thousands of the tangle's polygons.

@@ -191,4 +191,27 @@ TEST_CASE("a saved PNG decodes to the same pixels") {
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { save(Image{2, 2, {}}, folder / "b.png"); }));
 }
 
+TEST_CASE("routes may repeat an attribute, say what they displace, and make nothing see-through") {
+  const TempFolder folder;
+  Detail mesh = box();
+  mesh.add_attribute<Vec4>(Domain::point, "masks");
+  mesh.add_attribute<float>(Domain::point, "wear");
+  const SaveResult result =
+      save(mesh, folder / "a.glb",
+           {.routes = {{"COLOR_0", "masks"}, {"TEXCOORD_0", "wear"}, {"TEXCOORD_1", "wear"}}});
+  CHECK(contains(result.warnings, "'wear' takes TEXCOORD_0 from 'uv'"));
+  CHECK_FALSE(ParsedGlb(folder / "a.glb").json["materials"][0].contains("alphaMode"));
+}
+
+TEST_CASE("a texture that is cut short is left out with a warning") {
+  const TempFolder folder;
+  save(render(compile(box()), {.width = 40, .height = 30}), folder / "a.png");
+  Detail mesh = box();
+  assign_material(mesh, {.name = "oak"});
+  Material oak;
+  oak.colour_texture.path = folder.write("b.png", read_bytes(folder / "a.png").substr(0, 100));
+  mesh.set_material("oak", oak);
+  CHECK(contains(save(mesh, folder / "a.glb").warnings, "cut short"));
+}
+
 }  // namespace kiln::test

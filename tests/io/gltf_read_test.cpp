@@ -120,4 +120,12 @@ TEST_CASE("a GLB comes back as shared points with corner values, materials and t
   CHECK(contains(save(back, folder / "a.obj").warnings, "no file"));
 }
 
+TEST_CASE("glTF may write whole numbers with a decimal point") {
+  const TempFolder folder;
+  nlohmann::json json = square_document(folder);
+  json["nodes"][1]["mesh"] = 0.0;
+  json["accessors"][0]["count"] = 4.0;
+  CHECK(load(folder.write("a.gltf", json.dump())).detail.primitive_count() == 2);
+}
+
 }  // namespace kiln::test

@@ -141,4 +141,50 @@ TEST_CASE("optimising the order cuts cache misses and changes nothing else") {
   }
 }
 
+TEST_CASE("simplifying keeps the borders of any text, and of numbers on request") {
+  Detail mesh = grid({.rows = 20, .columns = 20});
+  const bool is_text = GENERATE(false, true);
+  for (const PrimitiveId face : select_primitives(mesh, "@P.x>0")) {
+    if (!mesh.find_attribute("zone")) {
+      is_text ? void(mesh.add_attribute<std::string>(Domain::primitive, "zone"))
+              : void(mesh.add_attribute<std::int32_t>(Domain::primitive, "zone"));
+    }
+    is_text ? mesh.set<std::string>(face, "zone", "1") : mesh.set<std::int32_t>(face, "zone", 1);
+  }
+  SimplifyOptions options{.ratio = 0.02F};
+  if (!is_text) options.keep = {"zone"};
+  CHECK(simplify(mesh, options).triangles < 100);
+  for (const PrimitiveId face : select_primitives(mesh, "@zone=1")) {
+    for (const VertexId corner : mesh.vertices(face)) REQUIRE(mesh.get<Vec3>(corner, "P").x() >= 0);
+  }
+}
+
+TEST_CASE("tangents stay true through simplifying and reversing") {
+  Detail mesh = torus({.rows = 24, .columns = 48});
+  compute_tangents(mesh);
+  GENERATE(false, true) ? reverse(mesh) : void(simplify(mesh));
+  Detail fresh = mesh;
+  compute_tangents(fresh);
+  for (const VertexId corner : mesh.vertices())
+    REQUIRE(mesh.get<Vec4>(corner, "tangent").dot(fresh.get<Vec4>(corner, "tangent")) > 1.99F);
+}
+
+TEST_CASE("levels of detail are not made of levels of detail") {
+  Detail mesh = torus();
+  add_lods(mesh);
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { add_lods(mesh); }));
+  const TempFolder folder;
+  CHECK(contains(save(mesh, folder / "a.glb").warnings, "a node per name"));
+  delete_elements(mesh, {.group = "@lod>0"});
+  add_lods(mesh);
+  CHECK_FALSE(select_primitives(mesh, "@name=mesh_LOD1").empty());
+}
+
+TEST_CASE("optimising the order leaves see-through polygons in theirs") {
+  Detail mesh = torus();
+  sort(mesh, {.domain = Domain::primitive});
+  set_render_state(mesh, {.blend = Blend::alpha});
+  CHECK(std::ranges::is_sorted(optimise_order(mesh).primitives));
+}
+
 }  // namespace kiln::test

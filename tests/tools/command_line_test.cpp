@@ -84,6 +84,8 @@ TEST_CASE("the examples run") {
   CHECK(contains(counts,
                  "hard: 8 points, 24 vertices, 6 primitives -> 24 render vertices, 36 indices"));
   CHECK(contains(run("painted_sphere"), "360 frames, 23040 hits"));
+  CHECK(contains(run_program({KILN_BIN_DIR "/example_editor", "100"}, folder.path()).output,
+                 "mirror matches"));
   run("readme");
   CHECK(contains(run("docs"), "polygon "));
   CHECK(folder.names() ==

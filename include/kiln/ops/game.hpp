@@ -28,6 +28,8 @@ struct SimplifyOptions {
   bool keep_borders = false;
   /// Attributes whose seams need not be kept. `N`, if it is listed, is recomputed.
   std::vector<std::string> ignore;
+  std::vector<std::string> keep;  ///< Further primitive attributes whose borders must stay.
+  Progress progress;
 };
 
 struct SimplifyResult {
@@ -37,23 +39,28 @@ struct SimplifyResult {
 };
 
 /// Replaces polygons by fewer triangles on the same points, by meshoptimizer's edge collapses. A
-/// seam is kept wherever a vertex attribute, or a primitive's `material`, `name`, `Cd` or `N`,
-/// changes. Each triangle takes its other data from a polygon that it overlaps.
+/// seam is kept wherever a vertex attribute changes, or a primitive's text, `Cd`, `Alpha`, `N` or
+/// render state. Each triangle takes its other data from a polygon that it overlaps. Tangents are
+/// made afresh.
 SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
 
 struct LodOptions : SimplifyOptions {
   int levels = 3;  ///< Those to add, each with `ratio` of the triangles of the one before.
-  Progress progress;
 };
 
 /// Adds simplified copies of the polygons. Each level's `name` gains "_LOD1" and so on, and the
 /// original's "_LOD0", which is how engines know them once saved with `node_per_name`. The number
-/// is also in the primitive attribute `lod`. Returns a result for each added level.
+/// is also in the primitive attribute `lod`. Returns a result for each added level. Throws
+/// `invalid_argument` if the polygons have levels already.
 std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options = {});
 
+struct OptimiseOrderOptions {
+  Progress progress;
+};
+
 /// Orders primitives for a GPU's vertex cache and points by first use, through meshoptimizer, so
-/// that Snapshots and files draw faster. Polygons stay whole, and materials keep their order. As
-/// with `compact()`, every handle goes stale.
-SlotMap optimise_order(Detail& detail);
+/// that Snapshots and files draw faster. Polygons stay whole. Materials keep their order, and so
+/// do see-through polygons. As with `compact()`, every handle goes stale.
+SlotMap optimise_order(Detail& detail, const OptimiseOrderOptions& options = {});
 
 }  // namespace kiln

@@ -8,6 +8,7 @@
 
 #include <kiln/base/filter.hpp>
 #include <kiln/base/math.hpp>
+#include <kiln/base/progress.hpp>
 #include <kiln/geo/handles.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
@@ -44,7 +45,13 @@ struct Hit : SurfacePoint {
 class Raycaster {
  public:
   /// Builds the tree, in parallel. The Raycaster keeps the Snapshot alive.
-  explicit Raycaster(Snapshot snapshot);
+  explicit Raycaster(Snapshot snapshot, const Progress& progress = {});
+
+  /// Turns to a later Snapshot of a mesh that is being edited. After a move it refits the part of
+  /// the tree that moved; after a change of counts, and the first time, it builds anew. Such trees
+  /// are quick to make and slower to query. No thread may query meanwhile, but a copy stays as it
+  /// was.
+  void update(Snapshot snapshot, const Progress& progress = {});
 
   const Snapshot& snapshot() const;
 
@@ -69,7 +76,7 @@ class Raycaster {
  private:
   friend class impl::Scene;
 
-  std::shared_ptr<const impl::Scene> scene_;
+  std::shared_ptr<impl::Scene> scene_;
 };
 
 }  // namespace kiln

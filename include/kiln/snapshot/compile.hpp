@@ -20,7 +20,17 @@ struct CompileOptions {
 /// Throws `not_found` for a listed attribute that the Detail lacks.
 Snapshot compile(const Detail& detail, const CompileOptions& options = {});
 
-/// Compiles again and again, keeping its buffers and redoing only the stages that an edit affects.
+/// Where one Snapshot differs from the one before it. A copy of the old buffers that is resized,
+/// and then given these intervals, equals the new ones. They are sorted, and may be a little wide.
+struct Changes {
+  /// Counts, draw ranges or the list of streams may differ, so buffers may need resizing.
+  bool is_reshaped = false;
+  std::vector<std::vector<Interval>> streams;  ///< Render vertices, for each of `streams()`.
+  std::vector<Interval> indices;               ///< Whole triangles.
+  std::vector<Interval> line_indices;
+};
+
+/// Compiles again and again, keeping its buffers and redoing only what an edit affects.
 /// Each result equals a fresh `compile` byte for byte, and once warm it allocates nothing.
 ///
 /// A Snapshot that is still held is never overwritten: the Compiler turns to another set of
@@ -30,6 +40,8 @@ class Compiler {
   explicit Compiler(CompileOptions options = {});
 
   Snapshot compile(const Detail& detail);
+  /// Between the last two Snapshots that `compile` returned; after the first, everything.
+  const Changes& changes() const { return changes_; }
 
   Compiler(Compiler&& other) noexcept;
   Compiler& operator=(Compiler&& other) noexcept;
@@ -38,7 +50,10 @@ class Compiler {
  private:
   struct Buffers;
 
+  void publish_changes(Buffers& latest);
+
   CompileOptions options_;
+  Changes changes_;
   std::vector<std::unique_ptr<Buffers>> buffers_;  // The most recently used first.
 };
 

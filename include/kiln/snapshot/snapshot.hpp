@@ -52,6 +52,8 @@ struct DrawRange {
   std::string_view material;  ///< Empty for none. It is a view into its Snapshot.
   std::size_t first_index = 0;
   std::size_t index_count = 0;
+
+  bool operator==(const DrawRange&) const = default;
 };
 
 /// Packed, triangulated, read-only geometry, made by `compile` or a Compiler.

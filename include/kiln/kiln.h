@@ -1,0 +1,225 @@
+/* Kiln's C interface, in C99: the shared library kiln_c.
+ *
+ * A function that returns a kiln_status has done nothing unless it is KILN_OK. Null pointers and
+ * handles that are zero, destroyed or of another kind are refused. Text is UTF-8 and ends in a
+ * zero. Elements are numbered from 0 without gaps, and vertices in the order of their primitives.
+ *
+ * Any thread may call. Calls on one object wait for each other, and so a progress callback must not
+ * use the objects of the call that it hears. */
+#ifndef KILN_KILN_H
+#define KILN_KILN_H
+
+/* NOLINTBEGIN(modernize-*, readability-identifier-naming): this is C. */
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef int32_t kiln_status;
+enum {
+  KILN_OK,
+  KILN_INVALID_ARGUMENT,
+  KILN_STALE_HANDLE,
+  KILN_NOT_FOUND,
+  KILN_TYPE_MISMATCH,
+  KILN_LIMIT_EXCEEDED,
+  KILN_BAD_FILE,
+  KILN_IO,
+  KILN_CANCELLED,
+  KILN_INTERNAL,
+  KILN_OUT_OF_MEMORY
+};
+
+/* Names an object. No number is used twice, and 0 names nothing. */
+typedef uint64_t kiln_handle;
+/* Objects that were made from this one stay good. */
+kiln_status kiln_destroy(kiln_handle object);
+
+/* "major.minor.patch" */
+const char* kiln_version(void);
+
+/* ---- The calling thread ---- */
+
+/* Each is of this thread's latest call that returned a status, and lasts until its next. */
+const char* kiln_last_error(void);
+const char* kiln_last_warnings(void); /* One a line. */
+const char* kiln_last_output(void);   /* What a step such as "info" reports. */
+
+/* How many threads this thread's calls may use; 0 for those of the present oneTBB arena. */
+kiln_status kiln_set_threads(int32_t count);
+/* Hears the fraction done of this thread's long calls, on this thread. Return 0 to cancel. */
+typedef int32_t (*kiln_progress)(float fraction, void* context);
+kiln_status kiln_set_progress(kiln_progress progress_or_null, void* context);
+
+/* ---- Details ---- */
+
+enum { KILN_POINT, KILN_VERTEX, KILN_PRIMITIVE, KILN_DETAIL };
+enum { KILN_FLOAT32, KILN_FLOAT64, KILN_INT32, KILN_INT64, KILN_STRING };
+
+kiln_status kiln_detail_create(kiln_handle* detail);
+kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy);
+kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count);
+
+/* Three floats a point. */
+kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, size_t count);
+/* Primitive i takes the next sizes[i] points. They are polygons if `closed`, else polylines. */
+kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
+                                       const uint32_t* points, size_t point_count, int32_t closed);
+/* The counts must be those of the primitives and of the vertices. */
+kiln_status kiln_detail_read_primitives(kiln_handle detail, uint32_t* sizes, uint8_t* closed,
+                                        size_t count, uint32_t* points, size_t point_count);
+
+/* The name and type of a domain's attribute number `index`, or KILN_NOT_FOUND past the last. The
+ * name is in kiln_last_output(). */
+kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
+                                  int32_t* storage, int32_t* size);
+/* These two copy the values of `count` elements from number `first` on, with `size` components
+ * each. Positions are the point attribute "P". Writing adds an attribute that is missing. A
+ * string's component is a `const char*`, and one that is read lasts as kiln_last_output() does. */
+kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
+                              int32_t size, size_t first, size_t count, const void* values);
+kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
+                             int32_t size, size_t first, size_t count, void* values);
+
+/* Lists are returned like this one: `count` is set to the whole length, and as much as fits in
+ * `capacity` is written. With no capacity the array may be null. */
+kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
+                               uint32_t* elements, size_t capacity, size_t* count);
+
+/* ---- Steps and files ---- */
+
+/* Runs any step of the command line. Options are "name=value", or "name" for a flag, as in
+ * {"distance=0.2", "individual"}; a file is "file=PATH". A step that makes a model replaces the
+ * Detail. `second` is 0 unless the step has a second input. */
+kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
+                     const char* const* options, size_t option_count);
+/* Puts JSON in kiln_last_output() that describes every step and its options. */
+kiln_status kiln_describe_steps(void);
+
+kiln_status kiln_load(const char* path, kiln_handle* detail);
+/* The name gives the format. */
+kiln_status kiln_load_bytes(const void* bytes, size_t size, const char* name, kiln_handle* detail);
+kiln_status kiln_save(kiln_handle detail, const char* path);
+
+/* A recipe that keeps its results, and cooks only what a parameter's change reaches. */
+kiln_status kiln_graph_create(const char* recipe_path, kiln_handle* graph);
+kiln_status kiln_graph_set(kiln_handle graph, const char* parameter, const char* value);
+kiln_status kiln_graph_cook(kiln_handle graph, kiln_handle* detail);
+
+/* ---- Undo ---- */
+
+kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handle* history);
+/* Makes a step of the changes so far. Steps in a row with the same `drag`, other than 0, merge. */
+kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t drag);
+/* KILN_NOT_FOUND if there is no such step. */
+kiln_status kiln_history_undo(kiln_handle history);
+kiln_status kiln_history_redo(kiln_handle history);
+
+/* ---- Snapshots ---- */
+
+/* With a null list of attributes it takes those of N, uv, Cd, Alpha and tangent that there are. */
+kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
+                                 size_t attribute_count, kiln_handle* snapshot);
+/* Compiles again, redoing only what has changed. */
+kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail);
+kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices);
+
+typedef struct kiln_range {
+  uint32_t first;
+  uint32_t count;
+} kiln_range;
+/* The runs of indices that share a material. Their names are the lines of kiln_last_output(). */
+kiln_status kiln_snapshot_ranges(kiln_handle snapshot, kiln_range* ranges, size_t capacity,
+                                 size_t* count);
+/* The vertices of an attribute, or with a null name the indices, that the last update changed. */
+kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute, kiln_range* ranges,
+                                  size_t capacity, size_t* count);
+
+enum {
+  KILN_FORMAT_FLOAT32,
+  KILN_FORMAT_FLOAT16,
+  KILN_FORMAT_UNORM8,
+  KILN_FORMAT_SNORM8,
+  KILN_FORMAT_UNORM16,
+  KILN_FORMAT_SNORM16,
+  KILN_FORMAT_SRGB8,
+  KILN_FORMAT_UINT8,
+  KILN_FORMAT_UINT16,
+  KILN_FORMAT_INT32
+};
+/* Only the two functions below convert. Everything else is in Kiln's own space. */
+enum { KILN_CONVENTION_KILN, KILN_CONVENTION_UNITY, KILN_CONVENTION_UNREAL, KILN_CONVENTION_GODOT };
+
+typedef struct kiln_field {
+  const char* attribute;
+  int32_t format;
+  int32_t size; /* Components, 1 to 4. */
+  size_t offset;
+} kiln_field;
+kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_range vertices,
+                                         const kiln_field* fields, size_t field_count,
+                                         size_t stride, int32_t convention, void* out,
+                                         size_t out_bytes);
+/* Whole triangles, with 2 or 4 bytes an index. */
+kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_range indices,
+                                        size_t index_bytes, int32_t convention, void* out,
+                                        size_t out_bytes);
+
+/* ---- Rays ---- */
+
+#define KILN_NONE 0xFFFFFFFFu
+
+typedef struct kiln_ray {
+  float origin[3];
+  float direction[3];
+  float max_distance;
+} kiln_ray;
+typedef struct kiln_hit {
+  uint32_t primitive; /* KILN_NONE for a miss. */
+  uint32_t vertices[3];
+  float weights[3];
+  float distance;
+  float position[3];
+  float normal[3];
+} kiln_hit;
+/* The tree is built on first use, and brought up to date on the first use after an update. */
+kiln_status kiln_snapshot_cast(kiln_handle snapshot, const kiln_ray* rays, size_t count,
+                               kiln_hit* hits);
+
+/* ---- Cards ---- */
+
+typedef struct kiln_camera {
+  float eye[3];
+  float target[3];
+  float up[3];
+  float fov_degrees;
+  float ortho_height; /* Above 0, it makes the view orthographic. */
+} kiln_camera;
+/* Lists the Snapshot's indices with the polygons back to front, each of them whole. To split those
+ * that cross, run the step "sort-cards". */
+kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
+                                     uint32_t* indices, size_t capacity, size_t* count);
+
+/* ---- Collision ---- */
+
+typedef struct kiln_pair {
+  uint32_t a;
+  uint32_t b;
+} kiln_pair;
+/* Transforms are 4 by 4, column by column, or null for none. The pairs are the primitives that
+ * touch: none, if one mesh lies wholly inside the other. */
+kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
+                                  const float* b_transform, int32_t* collides, kiln_pair* pairs,
+                                  size_t capacity, size_t* count);
+/* The pairs that touch among boxes of six floats each: the least x, y and z, then the greatest. */
+kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
+                               size_t capacity, size_t* count);
+
+#ifdef __cplusplus
+}
+#endif
+/* NOLINTEND(modernize-*, readability-identifier-naming) */
+
+#endif

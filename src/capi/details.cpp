@@ -1,0 +1,194 @@
+// Building and reading geometry, and undo.
+
+#include <cstring>
+#include <unordered_map>
+
+#include <kiln/geo/history.hpp>
+
+#include "capi/boundary.hpp"
+#include "geo/selected.hpp"
+
+using namespace kiln;
+using namespace kiln::impl;
+
+namespace {
+
+struct HistoryObject : Object {
+  static constexpr const char* kind = "a History";
+  HistoryObject(std::shared_ptr<DetailObject> edited, std::size_t max_bytes)
+      : owner(std::move(edited)), history(owner->detail, {max_bytes}) {}
+
+  std::shared_ptr<DetailObject> owner;
+  History history;
+};
+
+Domain domain_from(std::int32_t domain) {
+  return enum_of(domain, Domain::detail, "domain");
+}
+
+void check_rows(const Table& table, std::size_t first, std::size_t count) {
+  if (first > table.slots || count > table.slots - first)
+    fail(ErrorCode::invalid_argument, "{} elements from {} are not among the {} of that domain",
+         count, first, table.slots);
+}
+
+kiln_status step_through(kiln_handle history, bool (History::*step)()) {
+  return guarded([&] {
+    const Locked<HistoryObject> object(history);
+    const std::scoped_lock lock(object->owner->mutex);
+    if (!(object->history.*step)()) fail(ErrorCode::not_found, "there is no such step");
+  });
+}
+
+}  // namespace
+
+kiln_status kiln_detail_create(kiln_handle* detail) {
+  return guarded([&] {
+    not_null(detail, "detail");
+    *detail = add_object(std::make_shared<DetailObject>(Detail()));
+  });
+}
+
+kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy) {
+  return guarded([&] {
+    not_null(copy, "copy");
+    *copy = add_object(std::make_shared<DetailObject>(Locked<DetailObject>(detail)->detail));
+  });
+}
+
+kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count) {
+  return guarded([&] {
+    *not_null(count, "count") =
+        Locked<DetailObject>(detail)->detail.slot_count(domain_from(domain));
+  });
+}
+
+kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, size_t count) {
+  return guarded([&] {
+    Locked<DetailObject>(detail)->detail.add_points(
+        array_of(reinterpret_cast<const Vec3*>(positions), count, "positions"));
+  });
+}
+
+kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
+                                       const uint32_t* points, size_t point_count, int32_t closed) {
+  return guarded([&] {
+    const auto add = closed != 0 ? &Detail::add_polygons : &Detail::add_polylines;
+    (Locked<DetailObject>(detail)->detail.*add)(array_of(sizes, count, "sizes"),
+                                                array_of(points, point_count, "points"));
+  });
+}
+
+kiln_status kiln_detail_read_primitives(kiln_handle detail, uint32_t* sizes, uint8_t* closed,
+                                        size_t count, uint32_t* points, size_t point_count) {
+  return guarded([&] {
+    const Locked<DetailObject> object(detail);
+    const Store& store = store_of(object->detail);
+    if (count != store.primitives.slots || point_count != store.vertices.slots)
+      fail(ErrorCode::invalid_argument, "there are {} primitives and {} vertices, not {} and {}",
+           store.primitives.slots, store.vertices.slots, count, point_count);
+    array_of(sizes, count, "sizes");
+    array_of(closed, count, "closed");
+    std::copy_n(store.vertex_points.data(), point_count,
+                array_of(points, point_count, "points").begin());
+    for (std::size_t i = 0; i < count; ++i) {
+      sizes[i] = store.corners[i].count();
+      closed[i] = store.corners[i].open ? 0 : 1;
+    }
+  });
+}
+
+kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
+                                  int32_t* storage, int32_t* size) {
+  return guarded([&] {
+    const auto all = Locked<DetailObject>(detail)->detail.attributes(domain_from(domain));
+    if (index >= all.size()) fail(ErrorCode::not_found, "there are only {} attributes", all.size());
+    *not_null(storage, "storage") = static_cast<std::int32_t>(all[index].type.storage);
+    *not_null(size, "size") = all[index].type.size;
+    Caller::current().reply(all[index].name);
+  });
+}
+
+kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
+                              int32_t size, size_t first, size_t count, const void* values) {
+  return guarded([&] {
+    const Locked<DetailObject> object(detail);
+    Table& table = store_of(object->detail).table(domain_from(domain));
+    const Attribute wanted(table.domain, not_null(name, "name"),
+                           {enum_of(storage, Storage::string, "storage"), size});
+    check_rows(table, first, count);
+    if (count > 0) not_null(values, "values");
+    const std::span texts(static_cast<const char* const*>(values),
+                          storage == KILN_STRING ? count * size : 0);
+    for (const char* text : texts) not_null(text, "a string");
+    Attribute& attribute = table.find(name) ? table.at(name) : table.add(wanted);
+    expect_type(attribute.info, wanted.info.type);
+    if (count == 0) return;
+
+    std::vector<std::int32_t> numbers(texts.size());
+    for (std::size_t i = 0; i < texts.size(); ++i) numbers[i] = attribute.intern(texts[i]);
+    attribute.values.own(table.capacity, table.slots);
+    std::memcpy(attribute.values.change(first, count), texts.empty() ? values : numbers.data(),
+                count * attribute.values.stride());
+  });
+}
+
+kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
+                             int32_t size, size_t first, size_t count, void* values) {
+  return guarded([&] {
+    const Locked<DetailObject> object(detail);
+    const Table& table = store_of(object->detail).table(domain_from(domain));
+    const Attribute& attribute = table.at(not_null(name, "name"));
+    expect_type(attribute.info, {enum_of(storage, Storage::string, "storage"), size});
+    check_rows(table, first, count);
+    if (count == 0) return;
+    not_null(values, "values");
+    if (storage != KILN_STRING)
+      return void(
+          std::memcpy(values, attribute.values.row(first), count * attribute.values.stride()));
+
+    // Only the texts that are asked for are copied, each once.
+    const std::span numbers(attribute.data<std::int32_t>() + first * size, count * size);
+    std::vector<std::string>& texts = Caller::current().texts = {""};
+    std::unordered_map<std::int32_t, std::size_t> places;
+    for (const std::int32_t number : numbers) {
+      if (places.try_emplace(number, texts.size()).second)
+        texts.push_back(attribute.strings->texts()[number]);
+    }
+    for (std::size_t i = 0; i < numbers.size(); ++i)
+      static_cast<const char**>(values)[i] = texts[places[numbers[i]]].c_str();
+  });
+}
+
+kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
+                               uint32_t* elements, size_t capacity, size_t* count) {
+  return guarded([&] {
+    const Locked<DetailObject> object(detail);
+    const Selected selected(store_of(object->detail), not_null(pattern, "pattern"),
+                            domain_from(domain));
+    return_list(selected, elements, capacity, count, std::identity());
+  });
+}
+
+kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handle* history) {
+  return guarded([&] {
+    not_null(history, "history");
+    *history = add_object(
+        std::make_shared<HistoryObject>(Locked<DetailObject>(detail).shared(), max_bytes));
+  });
+}
+
+kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t drag) {
+  return guarded([&] {
+    const Locked<HistoryObject> object(history);
+    const std::scoped_lock lock(object->owner->mutex);
+    object->history.record(not_null(name, "name"), drag);
+  });
+}
+
+kiln_status kiln_history_undo(kiln_handle history) {
+  return step_through(history, &History::undo);
+}
+kiln_status kiln_history_redo(kiln_handle history) {
+  return step_through(history, &History::redo);
+}

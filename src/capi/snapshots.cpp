@@ -1,0 +1,216 @@
+// Compiling, and the queries on what was compiled.
+
+#include <kiln/cards/sorter.hpp>
+#include <kiln/collide/broad_phase.hpp>
+#include <kiln/collide/mesh_collider.hpp>
+#include <kiln/ray/raycaster.hpp>
+#include <kiln/snapshot/buffers.hpp>
+#include <kiln/snapshot/compile.hpp>
+
+#include "base/text.hpp"
+#include "capi/boundary.hpp"
+
+using namespace kiln;
+using namespace kiln::impl;
+
+namespace {
+
+struct SnapshotObject : Object {
+  static constexpr const char* kind = "a Snapshot";
+  explicit SnapshotObject(CompileOptions options) : compiler(std::move(options)) {}
+
+  void update(kiln_handle detail) {
+    snapshot = compiler.compile(Locked<DetailObject>(detail)->detail);
+    collider.reset();
+  }
+
+  Compiler compiler;
+  Snapshot snapshot;
+  CardSorter sorter;
+  std::optional<Raycaster> raycaster;  // It may be of an earlier Snapshot.
+  std::optional<MeshCollider> collider;
+};
+
+Convention convention_from(std::int32_t number) {
+  const std::array all{Convention(), Convention::unity(), Convention::unreal(),
+                       Convention::godot()};
+  return all.at(enum_of(number, KILN_CONVENTION_GODOT, "convention"));
+}
+
+kiln_range range_of(std::size_t first, std::size_t count) {
+  return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count)};
+}
+
+kiln_hit hit_for_c(const std::optional<Hit>& hit) {
+  kiln_hit result{KILN_NONE};
+  if (!hit) return result;
+  result.primitive = hit->primitive.slot;
+  result.distance = hit->distance;
+  for (int i = 0; i < 3; ++i) {
+    result.vertices[i] = hit->vertices[i].slot;
+    result.weights[i] = hit->weights[i];
+    result.position[i] = hit->position[i];
+    result.normal[i] = hit->normal[i];
+  }
+  return result;
+}
+
+PlacedMesh placed_mesh(kiln_handle snapshot, const float* transform) {
+  const Locked<SnapshotObject> object(snapshot);
+  if (!object->collider) object->collider.emplace(object->snapshot);
+  return {*object->collider, transform ? Affine3(Eigen::Matrix4f(transform)) : Affine3::Identity()};
+}
+
+}  // namespace
+
+kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
+                                 size_t attribute_count, kiln_handle* snapshot) {
+  return guarded([&] {
+    not_null(snapshot, "snapshot");
+    CompileOptions options;
+    if (attributes) options.attributes.emplace();
+    for (const char* name : array_of(attributes, attribute_count, "attributes"))
+      options.attributes->emplace_back(not_null(name, "an attribute's name"));
+    const auto object = std::make_shared<SnapshotObject>(std::move(options));
+    object->update(detail);
+    *snapshot = add_object(object);
+  });
+}
+
+kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail) {
+  return guarded([&] {
+    if (snapshot == detail)
+      fail(ErrorCode::invalid_argument, "one handle cannot be both the Snapshot and the Detail");
+    Locked<SnapshotObject>(snapshot)->update(detail);
+  });
+}
+
+kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices) {
+  return guarded([&] {
+    const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
+    *not_null(vertices, "vertices") = own.vertex_count();
+    *not_null(indices, "indices") = own.indices().size();
+  });
+}
+
+kiln_status kiln_snapshot_ranges(kiln_handle snapshot, kiln_range* ranges, size_t capacity,
+                                 size_t* count) {
+  return guarded([&] {
+    const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
+    return_list(own.ranges(), ranges, capacity, count, [](const DrawRange& range) {
+      return range_of(range.first_index, range.index_count);
+    });
+    std::string names;
+    for (const DrawRange& range : own.ranges()) names += printable(range.material) + '\n';
+    Caller::current().reply(std::move(names));
+  });
+}
+
+kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute, kiln_range* ranges,
+                                  size_t capacity, size_t* count) {
+  return guarded([&] {
+    const Locked<SnapshotObject> object(snapshot);
+    const Changes& changes = object->compiler.changes();
+    const Stream* stream = attribute ? object->snapshot.find_stream(attribute) : nullptr;
+    if (attribute && !stream)
+      fail(ErrorCode::not_found, "the attribute '{}' was not compiled", excerpt(attribute));
+    return_list(
+        stream ? changes.streams.at(stream - object->snapshot.streams().data()) : changes.indices,
+        ranges, capacity, count,
+        [](const Interval& each) { return range_of(each.first, each.count); });
+  });
+}
+
+kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_range vertices,
+                                         const kiln_field* fields, size_t field_count,
+                                         size_t stride, int32_t convention, void* out,
+                                         size_t out_bytes) {
+  return guarded([&] {
+    VertexLayout layout{{}, stride, convention_from(convention)};
+    for (const kiln_field& field : array_of(fields, field_count, "fields")) {
+      layout.fields.push_back({not_null(field.attribute, "a field's attribute"),
+                               enum_of(field.format, NumberFormat::int32, "format"), field.size,
+                               field.offset});
+    }
+    write_vertices(Locked<SnapshotObject>(snapshot)->snapshot,
+                   Interval{vertices.first, vertices.count}, layout,
+                   array_of(static_cast<std::byte*>(out), out_bytes, "out"));
+  });
+}
+
+kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_range indices,
+                                        size_t index_bytes, int32_t convention, void* out,
+                                        size_t out_bytes) {
+  return guarded([&] {
+    const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
+    require(index_bytes == 2 || index_bytes == 4, "index_bytes", "2 or 4", index_bytes);
+    if (indices.first % 3 != 0 || std::size_t{indices.first} + indices.count > own.indices().size())
+      fail(ErrorCode::invalid_argument,
+           "{} indices from {} are not whole triangles among the Snapshot's {}", indices.count,
+           indices.first, own.indices().size());
+    const auto write = [&](auto* first) {
+      write_indices(own.indices().subspan(indices.first, indices.count),
+                    convention_from(convention), array_of(first, out_bytes / index_bytes, "out"));
+    };
+    index_bytes == 2 ? write(static_cast<std::uint16_t*>(out))
+                     : write(static_cast<std::uint32_t*>(out));
+  });
+}
+
+kiln_status kiln_snapshot_cast(kiln_handle snapshot, const kiln_ray* rays, size_t count,
+                               kiln_hit* hits) {
+  return guarded([&] {
+    array_of(hits, count, "hits");
+    std::vector<Ray> queries;
+    for (const kiln_ray& ray : array_of(rays, count, "rays"))
+      queries.push_back({Vec3(ray.origin), Vec3(ray.direction), 0, ray.max_distance});
+    const Locked<SnapshotObject> object(snapshot);
+    if (!object->raycaster) object->raycaster.emplace(object->snapshot, Caller::current().progress);
+    object->raycaster->update(object->snapshot, Caller::current().progress);
+    std::ranges::transform(object->raycaster->first_hit(queries), hits, hit_for_c);
+  });
+}
+
+kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
+                                     uint32_t* indices, size_t capacity, size_t* count) {
+  return guarded([&] {
+    const auto& [eye, target, up, fov_degrees, ortho_height] = *not_null(camera, "camera");
+    SortCardsOptions options{.camera = {Vec3(eye), Vec3(target), Vec3(up)},
+                             .split = false,
+                             .progress = Caller::current().progress};
+    if (ortho_height > 0) {
+      options.camera.ortho_height = ortho_height;
+    } else {
+      options.camera.fov_degrees = fov_degrees;
+    }
+    const Locked<SnapshotObject> object(snapshot);
+    return_list(object->sorter.sort(object->snapshot, options).indices, indices, capacity, count,
+                std::identity());
+  });
+}
+
+kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
+                                  const float* b_transform, int32_t* collides, kiln_pair* pairs,
+                                  size_t capacity, size_t* count) {
+  return guarded([&] {
+    auto touching = touching_primitives(placed_mesh(a, a_transform), placed_mesh(b, b_transform));
+    *not_null(collides, "collides") = touching ? 1 : 0;
+    return_list(touching ? *touching : touching.emplace(), pairs, capacity, count,
+                [](const auto& pair) {
+                  return kiln_pair{pair.first.slot, pair.second.slot};
+                });
+  });
+}
+
+kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
+                               size_t capacity, size_t* count) {
+  return guarded([&] {
+    array_of(boxes, box_count, "boxes");
+    BroadPhase3 world;
+    for (std::size_t i = 0; i < box_count; ++i)
+      world.insert({Vec3(boxes + 6 * i), Vec3(boxes + 6 * i + 3)});
+    return_list(world.step().all, pairs, capacity, count, [](const BodyPair& pair) {
+      return kiln_pair{pair.a.slot, pair.b.slot};
+    });
+  });
+}

@@ -1,0 +1,82 @@
+// Scenes that follow a changing mesh. Their triangles are in slices, each a geometry of its own, so
+// that Embree refits only the slices in which something has moved.
+
+#include <algorithm>
+#include <cstring>
+
+#include "base/parallel.hpp"
+#include "ray/scene.hpp"
+
+namespace kiln::impl {
+namespace {
+
+constexpr std::size_t position_block = 1024;
+
+}  // namespace
+
+void Scene::add_slices() {
+  // Without both of these, Embree silently rebuilds in place of a refit.
+  rtcSetSceneFlags(handle(), rtcGetSceneFlags(handle()) | RTC_SCENE_FLAG_DYNAMIC);
+  rtcSetSceneBuildQuality(handle(), RTC_BUILD_QUALITY_LOW);
+  const auto indices = snapshot().indices();
+  const Array<std::uint32_t>& own = own_indices_.emplace_back(indices.begin(), indices.end());
+  for (std::size_t first = 0; first < own.size(); first += 3 * slice_triangles) {
+    const auto slice =
+        std::span(own).subspan(first, std::min(3 * slice_triangles, own.size() - first));
+    attach_triangles(handle(), positions_, slice, slice_vertices_.size(), RTC_BUILD_QUALITY_REFIT);
+    const auto [lowest, highest] = std::ranges::minmax(slice);
+    slice_vertices_.emplace_back(lowest, highest);
+  }
+}
+
+bool Scene::can_follow(const Snapshot& next) const {
+  const Box3& bounds = next.bounds();
+  const auto stays_exact = [&](int axis) {
+    const auto [low, high] = std::minmax({shift_[axis] / 2, shift_[axis] * 2});
+    return shift_[axis] == 0 || (bounds.min()[axis] >= low && bounds.max()[axis] <= high);
+  };
+  return !slice_vertices_.empty() && next.vertex_count() == positions_.size() &&
+         next.triangle_count() == snapshot().triangle_count() && stays_exact(0) && stays_exact(1) &&
+         stays_exact(2);
+}
+
+void Scene::follow(Snapshot next) {
+  enum Change : std::uint8_t { none, moved, rewired };
+  std::vector<Change> blocks(chunk_count(shifted_.size(), position_block), none);
+  std::vector<Change> slices(slice_vertices_.size(), none);
+  const auto before = snapshot().positions();
+  const auto now = next.positions();
+  parallel_chunks(now.size(), position_block, [&](std::size_t begin, std::size_t end) {
+    if (std::memcmp(before[begin].data(), now[begin].data(), (end - begin) * sizeof(Vec3)) == 0)
+      return;
+    for (std::size_t i = begin; i < end; ++i) shifted_[i] = now[i] - shift_;
+    blocks[begin / position_block] = moved;
+  });
+  parallel_chunks(
+      next.indices().size(), 3 * slice_triangles, [&](std::size_t begin, std::size_t end) {
+        const std::size_t slice = begin / (3 * slice_triangles);
+        const auto indices = next.indices().subspan(begin, end - begin);
+        auto& [lowest, highest] = slice_vertices_[slice];
+        if (std::memcmp(&own_indices_[0][begin], indices.data(), indices.size_bytes()) != 0) {
+          std::ranges::copy(indices, &own_indices_[0][begin]);
+          lowest = std::ranges::min(indices);
+          highest = std::ranges::max(indices);
+          slices[slice] = rewired;
+        } else {
+          slices[slice] = *std::max_element(&blocks[lowest / position_block],
+                                            &blocks[highest / position_block] + 1);
+        }
+      });
+  parts_[0].snapshot = std::move(next);
+
+  for (unsigned slice = 0; slice < slices.size(); ++slice) {
+    if (slices[slice] == none) continue;
+    RTCGeometry mesh = rtcGetGeometry(handle(), slice);
+    rtcUpdateGeometryBuffer(mesh, RTC_BUFFER_TYPE_VERTEX, 0);
+    if (slices[slice] == rewired) rtcUpdateGeometryBuffer(mesh, RTC_BUFFER_TYPE_INDEX, 0);
+    rtcCommitGeometry(mesh);
+  }
+  commit(handle(), {});
+}
+
+}  // namespace kiln::impl

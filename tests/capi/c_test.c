@@ -1,0 +1,179 @@
+/* Uses the C interface as a C99 program would: c_test RECIPE. It writes in the current folder. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <kiln/kiln.h>
+
+static void check(int holds, const char* text, int line) {
+  if (holds) return;
+  (void)fprintf(stderr, "line %d: %s (%s)\n", line, text, kiln_last_error());
+  exit(1);
+}
+#define CHECK(condition) check(condition, #condition, __LINE__)
+#define OK(call) CHECK((call) == KILN_OK)
+
+static size_t count_of(kiln_handle detail, int32_t domain) {
+  size_t count = 0;
+  OK(kiln_detail_count(detail, domain, &count));
+  return count;
+}
+
+static kiln_handle unit_square(void) {
+  const float positions[] = {0, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0};
+  const uint32_t size = 4;
+  const uint32_t points[] = {0, 1, 2, 3};
+  kiln_handle detail = 0;
+  OK(kiln_detail_create(&detail));
+  OK(kiln_detail_add_points(detail, positions, 4));
+  OK(kiln_detail_add_primitives(detail, &size, 1, points, 4, 1));
+  return detail;
+}
+
+static void test_editing(void) {
+  const kiln_handle mesh = unit_square();
+  const char* names[6] = {"caf\xC3\xA9"};
+  const char* options[] = {"distance=2", "back"};
+  uint32_t sizes[6];
+  uint8_t closed[6];
+  uint32_t points[24];
+  int32_t storage = 0;
+  int32_t size = 0;
+  size_t count = 0;
+  kiln_handle history = 0;
+  kiln_handle loaded = 0;
+  OK(kiln_detail_write(mesh, KILN_PRIMITIVE, "name", KILN_STRING, 1, 0, 1, names));
+  OK(kiln_history_create(mesh, 1 << 20, &history));
+  OK(kiln_run(mesh, "extrude", 0, options, 2));
+  OK(kiln_history_record(history, "Extrude", 0));
+  OK(kiln_detail_read_primitives(mesh, sizes, closed, 6, points, 24));
+  CHECK(sizes[5] == 4 && closed[5] == 1 && points[23] < 8);
+  OK(kiln_detail_select(mesh, KILN_POINT, "@P.z>1", points, 2, &count));
+  CHECK(count == 4);
+  OK(kiln_run(mesh, "info", 0, NULL, 0));
+  CHECK(strstr(kiln_last_output(), "olume") != NULL);
+
+  OK(kiln_save(mesh, "c_test.stl"));
+  CHECK(strstr(kiln_last_warnings(), "name") != NULL);
+  OK(kiln_save(mesh, "c_test.bgeo"));
+  OK(kiln_load("c_test.bgeo", &loaded));
+  OK(kiln_detail_attribute(loaded, KILN_PRIMITIVE, 0, &storage, &size));
+  OK(kiln_detail_read(loaded, KILN_PRIMITIVE, kiln_last_output(), storage, size, 0, 6, names));
+  CHECK(strcmp(names[5], "caf\xC3\xA9") == 0);
+  OK(kiln_run(loaded, "merge", loaded, NULL, 0));
+  CHECK(count_of(loaded, KILN_POINT) == 16);
+
+  OK(kiln_history_undo(history));
+  CHECK(count_of(mesh, KILN_PRIMITIVE) == 1);
+  CHECK(kiln_history_undo(history) == KILN_NOT_FOUND);
+  OK(kiln_destroy(mesh));
+  OK(kiln_history_redo(history));
+  OK(kiln_destroy(history));
+  OK(kiln_destroy(loaded));
+}
+
+static void test_queries(void) {
+  const kiln_handle mesh = unit_square();
+  const kiln_field field = {"P", KILN_FORMAT_FLOAT32, 3, 0};
+  const kiln_range all_vertices = {0, 4};
+  const kiln_range all_indices = {0, 6};
+  const kiln_ray rays[] = {{{0.9F, 0.5F, 5}, {0, 0, -1}, INFINITY},
+                           {{2, 0, 5}, {0, 0, -1}, INFINITY}};
+  const kiln_camera camera = {{0, 0, 9}, {0, 0, 0}, {0, 1, 0}, 40, 0};
+  const float far_away[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 5, 0, 0, 1};
+  const float boxes[] = {0, 0, 0, 1, 1, 1, 5, 5, 5, 6, 6, 6, 1, 0, 0, 2, 1, 1};
+  const char* raise[] = {"translate=0,0,1"};
+  const char* behind[] = {"count=2", "translate=0,0,-1"};
+  float positions[12];
+  uint16_t shorts[6];
+  uint32_t order[12];
+  kiln_hit hits[2];
+  kiln_pair pair;
+  kiln_range range;
+  int32_t collides = 0;
+  size_t count = 0;
+  kiln_handle snapshot = 0;
+  OK(kiln_snapshot_create(mesh, NULL, 0, &snapshot));
+  OK(kiln_snapshot_write_vertices(snapshot, all_vertices, &field, 1, 12, KILN_CONVENTION_UNITY,
+                                  positions, sizeof(positions)));
+  OK(kiln_snapshot_write_indices(snapshot, all_indices, 2, KILN_CONVENTION_UNITY, shorts,
+                                 sizeof(shorts)));
+  CHECK(positions[3] == -1 && shorts[1] == 2 && shorts[2] == 1);
+  CHECK(kiln_snapshot_write_indices(snapshot, all_indices, 4, 0, order, 23) ==
+        KILN_INVALID_ARGUMENT);
+  OK(kiln_snapshot_cast(snapshot, rays, 2, hits));
+  CHECK(hits[0].primitive == 0 && fabsf(hits[0].distance - 5) < 1e-5F &&
+        hits[1].primitive == KILN_NONE);
+
+  OK(kiln_run(mesh, "transform", 0, raise, 1));
+  OK(kiln_snapshot_update(snapshot, mesh));
+  OK(kiln_snapshot_changes(snapshot, "P", &range, 1, &count));
+  CHECK(count == 1 && range.count == 4);
+  OK(kiln_snapshot_changes(snapshot, NULL, NULL, 0, &count));
+  CHECK(count == 0);
+  OK(kiln_snapshot_cast(snapshot, rays, 1, hits));
+  CHECK(fabsf(hits[0].distance - 4) < 1e-5F);
+
+  OK(kiln_snapshot_collide(snapshot, NULL, snapshot, NULL, &collides, &pair, 1, &count));
+  CHECK(collides == 1 && count == 1);
+  OK(kiln_snapshot_collide(snapshot, NULL, snapshot, far_away, &collides, NULL, 0, &count));
+  CHECK(collides == 0 && count == 0);
+  OK(kiln_collide_boxes(boxes, 3, &pair, 1, &count));
+  CHECK(count == 1 && pair.a == 0 && pair.b == 2);
+
+  OK(kiln_run(mesh, "copy", 0, behind, 2));
+  OK(kiln_snapshot_update(snapshot, mesh));
+  OK(kiln_snapshot_sort_cards(snapshot, &camera, order, 12, &count));
+  CHECK(count >= 12 && order[0] >= 4);
+  OK(kiln_destroy(snapshot));
+  OK(kiln_destroy(mesh));
+}
+
+static int32_t cancel(float fraction, void* calls) {
+  ++*(int*)calls;
+  return fraction < 0;
+}
+
+static void test_recipes_and_refusals(const char* recipe) {
+  const char* wrong[] = {"distanse=1"};
+  const char* text = "v 0 0\n";
+  kiln_handle graph = 0;
+  kiln_handle mesh = 0;
+  size_t count = 0;
+  int calls = 0;
+  OK(kiln_set_threads(1));
+  OK(kiln_graph_create(recipe, &graph));
+  OK(kiln_graph_set(graph, "floors", "2"));
+  OK(kiln_graph_cook(graph, &mesh));
+  count = count_of(mesh, KILN_POINT);
+  OK(kiln_set_progress(cancel, &calls));
+  CHECK(kiln_run(mesh, "subdivide", 0, NULL, 0) == KILN_CANCELLED);
+  CHECK(calls == 1 && count > 0 && count_of(mesh, KILN_POINT) == count);
+  OK(kiln_set_progress(NULL, NULL));
+
+  CHECK(kiln_run(mesh, "extrude", 0, wrong, 1) == KILN_NOT_FOUND);
+  CHECK(strstr(kiln_last_error(), "distance") != NULL);
+  CHECK(kiln_run(mesh, "save", 0, NULL, 0) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_run(mesh, NULL, 0, NULL, 0) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_load_bytes(text, strlen(text), "a.obj", &mesh) == KILN_BAD_FILE);
+  CHECK(kiln_detail_count(mesh, 4, &count) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_detail_count(mesh, KILN_POINT, NULL) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_detail_read(mesh, KILN_POINT, "P", KILN_FLOAT32, 3, count, 1, &calls) ==
+        KILN_INVALID_ARGUMENT);
+  CHECK(kiln_detail_count(graph, KILN_POINT, &count) == KILN_TYPE_MISMATCH);
+  CHECK(kiln_detail_count(0, KILN_POINT, &count) == KILN_STALE_HANDLE);
+  OK(kiln_destroy(mesh));
+  OK(kiln_destroy(graph));
+  CHECK(kiln_destroy(mesh) == KILN_STALE_HANDLE);
+  OK(kiln_describe_steps());
+  CHECK(strstr(kiln_last_output(), "\"bake-ao\"") != NULL);
+}
+
+int main(int argc, char** argv) {
+  CHECK(argc == 2);
+  test_editing();
+  test_queries();
+  test_recipes_and_refusals(argv[1]);
+  return 0;
+}

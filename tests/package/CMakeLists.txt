@@ -1,0 +1,28 @@
+# A project of its own that uses Kiln as others do: installed, or from KILN_GIT_URL if that is set.
+cmake_minimum_required(VERSION 3.22)
+project(consumer LANGUAGES C CXX)
+
+if(KILN_GIT_URL)
+  include(FetchContent)
+  FetchContent_Declare(kiln GIT_REPOSITORY ${KILN_GIT_URL} GIT_TAG main)
+  FetchContent_MakeAvailable(kiln)
+else()
+  find_package(kiln 0.1 REQUIRED)
+
+  # Every public header must compile alone.
+  cmake_path(SET include NORMALIZE ${kiln_INCLUDE_DIR})
+  file(GLOB_RECURSE headers RELATIVE ${include} ${include}/kiln/*.hpp)
+  add_library(headers OBJECT)
+  target_link_libraries(headers PRIVATE kiln::kiln)
+  foreach(header ${headers})
+    file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
+    target_sources(headers PRIVATE ${PROJECT_BINARY_DIR}/${header}.cpp)
+  endforeach()
+endif()
+
+add_executable(main_job main_job.cpp)
+target_link_libraries(main_job PRIVATE kiln::kiln)
+add_executable(core_only core_only.cpp)
+target_link_libraries(core_only PRIVATE kiln::core)
+add_executable(c_test ../capi/c_test.c)
+target_link_libraries(c_test PRIVATE kiln::c m)
