@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_executable(kiln_bench main.cpp rows.cpp process.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
+add_executable(kiln_bench main.cpp rows.cpp growth.cpp process.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
                           compile_bench.cpp edit_bench.cpp
                           model_bench.cpp file_bench.cpp ray_bench.cpp)
 kiln_configure(kiln_bench)
@@ -27,10 +27,11 @@ if(openmesh_FOUND)
   kiln_add_peer(openmesh.cpp PkgConfig::openmesh)
 endif()
 
-# Surface_mesh needs only CGAL's headers.
 find_path(KILN_CGAL_INCLUDE CGAL/Surface_mesh.h)
 if(KILN_CGAL_INCLUDE)
   kiln_add_peer(cgal.cpp)
+  kiln_add_peer(cgal_boolean.cpp mpfr gmp)
+  set_source_files_properties(peers/cgal_boolean.cpp PROPERTIES COMPILE_OPTIONS -frounding-math)
 endif()
 
 find_package(box2d QUIET)

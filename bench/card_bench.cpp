@@ -5,6 +5,7 @@
 #include <kiln/core.hpp>
 
 #include "base/random.hpp"
+#include "fixtures.hpp"
 #include "rows.hpp"
 
 namespace kiln::bench {
@@ -13,15 +14,16 @@ namespace {
 /// 90 x 90 tiles, 400 rugs that span tiles, and 1,500 figures.
 Detail tile_scene() {
   Detail scene;
-  for (int x = 0; x < 90; ++x) {
-    for (int z = 0; z < 90; ++z)
+  for (int x = 0; x < scaled(90); ++x) {
+    for (int z = 0; z < scaled(90); ++z)
       add_card(scene, Eigen::Vector3i(x, 0, z).cast<float>(), {CardKind::flat});
   }
-  for (std::uint32_t i = 0; i < 1900; ++i) {
-    const Vec3 place = 89 * Vec3(impl::random_unit(1, i), 0, impl::random_unit(2, i));
+  for (int i = 0; i < 1900 * scale(); ++i) {
+    const Vec3 place = static_cast<float>(scaled(90) - 1) *
+                       Vec3(impl::random_unit(1, i), 0, impl::random_unit(2, i));
     add_card(scene, place,
-             i < 400 ? CardOptions{CardKind::flat, {2.5F, 1.5F}}
-                     : CardOptions{CardKind::upright, {0.8F, 1.7F}});
+             i < 400 * scale() ? CardOptions{CardKind::flat, {2.5F, 1.5F}}
+                               : CardOptions{CardKind::upright, {0.8F, 1.7F}});
   }
   return scene;
 }
@@ -32,12 +34,15 @@ enum class Stand : std::uint8_t { square, turned, among };
 Camera next_camera(Stand stand) {
   static std::uint32_t frame = 0;
   const float drift = impl::random_unit(3, ++frame);
-  const Vec3 target(45 + drift, 0, 45);
+  const float size = static_cast<float>(scaled(90)) / 90;
+  const Vec3 target = size * Vec3(45 + drift, 0, 45);
   if (stand == Stand::among)
     return {.eye = target + Vec3(drift, 8, 12), .target = target, .fov_degrees = 60};
   if (stand == Stand::turned)
-    return {.eye = target + Vec3(60 + 9 * drift, 90, 110), .target = target};
-  return {.eye = target + Vec3(0, 90 + 9 * drift, 110), .target = target, .ortho_height = 70};
+    return {.eye = target + size * Vec3(60 + 9 * drift, 90, 110), .target = target};
+  return {.eye = target + size * Vec3(0, 90 + 9 * drift, 110),
+          .target = target,
+          .ortho_height = 70 * size};
 }
 
 template <Stand From>

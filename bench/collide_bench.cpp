@@ -8,7 +8,7 @@ void move_boxes(Trial& trial) {
   static const MovingBoxes<N> boxes(IsMixed);
   static BroadPhase<N> phase({IsGrid ? std::optional(1.0F) : std::nullopt});
   static std::vector<BodyId> bodies;
-  for (auto i = static_cast<std::uint32_t>(bodies.size()); i < MovingBoxes<N>::count; ++i)
+  for (auto i = static_cast<std::uint32_t>(bodies.size()); i < MovingBoxes<N>::count(); ++i)
     bodies.push_back(phase.insert(boxes.at(i, 0)));
   MovingBoxes<N>::play(trial, [](int time) {
     for (std::uint32_t i = 0; i < bodies.size(); ++i) phase.move(bodies[i], boxes.at(i, time));

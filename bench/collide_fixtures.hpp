@@ -19,7 +19,7 @@ template <int N>
 class MovingBoxes {
  public:
   using Vector = Eigen::Matrix<float, N, 1>;
-  static constexpr std::uint32_t count = 100'000;
+  static std::uint32_t count() { return 100'000 * scale(); }
 
   explicit MovingBoxes(bool is_mixed = false) {
     const auto random = [](std::uint32_t stream, std::uint32_t i) -> Vector {
@@ -27,11 +27,11 @@ class MovingBoxes {
         return impl::random_unit(stream, i, static_cast<std::uint32_t>(axis));
       });
     };
-    for (std::uint32_t i = 0; i < count; ++i) {
-      const Vector low = (N == 2 ? 335.0F : 55.0F) * random(0, i);
-      const float scale =
+    for (std::uint32_t i = 0; i < count(); ++i) {
+      const Vector low = static_cast<float>(scaled(N == 2 ? 335 : 55, N)) * random(0, i);
+      const float size =
           is_mixed ? std::min(50.0F, 0.1F * std::pow(1 - impl::random_unit(3, i), -0.6F)) : 1;
-      starts_.emplace_back(low, low + scale * (random(1, i) + Vector::Ones()) / 2);
+      starts_.emplace_back(low, low + size * (random(1, i) + Vector::Ones()) / 2);
       speeds_.emplace_back((random(2, i).array() - 0.5F) / 5);
     }
   }

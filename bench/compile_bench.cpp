@@ -18,6 +18,19 @@ void compile_again(Trial& trial) {
   trial.time([&] { trial.result(output_size(compiler.compile(mesh))); });
 }
 const KilnSide compile_reused("compile_reused", compile_again);
+const KilnSide compile_beside_copy("compile_copy", compile_again);
+
+const PeerSide copy_peer("compile_copy", [](Trial& trial) {
+  static const Snapshot snapshot = compile(torus_1m());
+  static std::vector<std::byte> copy;
+  trial.time([&] {
+    const auto indices = std::as_bytes(snapshot.indices());
+    copy.assign(indices.begin(), indices.end());
+    for (const Stream& stream : snapshot.streams())
+      copy.insert(copy.end(), stream.bytes.begin(), stream.bytes.end());
+  });
+  trial.result(output_size(snapshot));
+});
 
 /// Moves a patch of 10 by 10 points, elsewhere each time, while a renderer holds the last Snapshot.
 void move_live(std::size_t spacing, Trial& trial) {
@@ -32,8 +45,8 @@ void move_live(std::size_t spacing, Trial& trial) {
     for (int stroke = 0; stroke < strokes; ++stroke) {
       first += 77'777;
       for (std::size_t i = 0; i < 100; ++i) {
-        const PointId point =
-            mesh.point_at((first + spacing * (i / 10 * 1000 + i % 10)) % mesh.point_count());
+        const PointId point = mesh.point_at((first + spacing * (i / 10 * scaled(1000) + i % 10)) %
+                                            mesh.point_count());
         mesh.set_position(point, mesh.position(point) * 1.00001F);
       }
       history.record("Move");

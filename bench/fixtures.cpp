@@ -12,8 +12,17 @@
 
 namespace kiln::bench {
 
+int& scale() {
+  static int factor = 1;
+  return factor;
+}
+
+int scaled(int side, int dimensions) {
+  return static_cast<int>(side * std::pow(scale(), 1.0 / dimensions));
+}
+
 Detail torus_1m() {
-  return torus({.rows = 1000, .columns = 1000});
+  return torus({.rows = scaled(1000), .columns = scaled(1000)});
 }
 
 const FlatMesh& flat_torus_1m() {
@@ -45,7 +54,7 @@ const std::vector<std::uint32_t>& random_half() {
 }
 
 Detail lumpy_scan() {
-  Detail mesh = torus({.rows = 224, .columns = 224});
+  Detail mesh = torus({.rows = scaled(224), .columns = scaled(224)});
   const auto normals = mesh.read<Vec3>(Domain::point, "N");
   for (const PointId point : mesh.points()) {
     const Vec3 p = mesh.position(point);
@@ -57,6 +66,13 @@ Detail lumpy_scan() {
   mesh.remove_attribute(Domain::vertex, "uv");
   triangulate(mesh);
   compute_normals(mesh, {.cusp_degrees = 180});
+  return mesh;
+}
+
+Detail boolean_input(bool is_second) {
+  Detail mesh = lumpy_scan();
+  mesh.remove_attribute(Domain::point, "N");
+  if (is_second) transform(mesh, {.translate = {0.3F, 0.1F, 0.2F}, .rotate = {40, 0, 0}});
   return mesh;
 }
 

@@ -8,6 +8,11 @@
 
 namespace kiln::bench {
 
+/// How many times larger than usual every scene is. It is set before any is made.
+int& scale();
+/// The side of a scene that has that many times the elements.
+int scaled(int side, int dimensions = 2);
+
 /// A new torus of 1000 x 1000 quads with point normals and corner UVs, and no adjacency yet.
 Detail torus_1m();
 
@@ -26,6 +31,9 @@ const std::vector<std::uint32_t>& random_half();
 /// A stand-in for a scan, made here so that anyone can run it: a closed surface of 100,352
 /// triangles with lumps at three scales.
 Detail lumpy_scan();
+
+/// The scan with no attribute but `P`, or a copy of that which is turned and moved to cross it.
+Detail boolean_input(bool is_second);
 
 /// What torus1M adds to resident memory, in bytes a quad.
 double bytes_per_quad(bool with_adjacency);

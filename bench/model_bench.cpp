@@ -1,6 +1,8 @@
 // Blender's meshes carry UVs and no normals, so where normals are not needed, Kiln's have none
 // either.
 
+#include <set>
+
 #include <kiln/core.hpp>
 
 #include "fixtures.hpp"
@@ -10,7 +12,7 @@ namespace kiln::bench {
 namespace {
 
 Detail bare_torus(int side) {
-  Detail mesh = torus({.rows = side, .columns = side});
+  Detail mesh = torus({.rows = scaled(side), .columns = scaled(side)});
   mesh.remove_attribute(Domain::point, "N");
   return mesh;
 }
@@ -50,6 +52,42 @@ const KilnSide tangents_side("tangents", [](Trial& trial) {
   Detail mesh = torus_1m();
   trial.time([&] { compute_tangents(mesh); });
   trial.result(mesh.read_matrix<float>(Domain::vertex, "tangent").cast<double>().cwiseAbs().sum());
+});
+
+void subtract_scans(Trial& trial) {
+  static const Detail cutter = boolean_input(true);
+  Detail mesh = boolean_input(false);
+  trial.time([&] { boolean(mesh, cutter, {.op = BooleanOp::subtract}); });
+  trial.result(summarise(mesh).volume);
+}
+const KilnSide boolean_side("boolean", subtract_scans);
+const KilnSide boolean_again("boolean_blender", subtract_scans);
+
+Detail small_cutter() {
+  Detail ball = sphere({.radius = 0.03F});
+  transform(ball, {.translate = {0.5F, 0.2F, 0}});
+  return ball;
+}
+
+// The result of both is the number of the torus's faces that the ball cuts.
+const KilnSide small_cutter_side("small_cutter", [](Trial& trial) {
+  Detail mesh = torus_1m();
+  const Detail ball = small_cutter();
+  Made made;
+  trial.time(
+      [&] { made = boolean(mesh, ball, {.op = BooleanOp::subtract, .first_group = "torus"}); });
+  trial.result(static_cast<double>(std::ranges::count_if(
+      made.primitives, [&](PrimitiveId face) { return mesh.in_group(face, "torus"); })));
+});
+const PeerSide small_cutter_peer("small_cutter", [](Trial& trial) {
+  const Snapshot mesh = compile(torus_1m());
+  const PlacedMesh ball{MeshCollider(compile(small_cutter()))};
+  std::set<PrimitiveId> faces;
+  trial.time([&] {
+    const auto pairs = touching_primitives({MeshCollider(mesh)}, ball).value();
+    for (const auto& pair : pairs) faces.insert(pair.first);
+  });
+  trial.result(static_cast<double>(faces.size()));
 });
 
 /// A thousand extrusions, each of the face that the last one made.

@@ -5,6 +5,7 @@ namespace kiln::bench {
 const std::vector<Row>& rows() {
   static const std::vector<Row> table{
       {"compile_reused", "Compile, buffers reused", "meshoptimizer", 10},
+      {"compile_copy", "The same", "Copying its output", 0.33},
       {"compile_fresh", "Compile, fresh buffers", "meshoptimizer", 4},
       {"compile_moved", "Compile after moving every point", "meshoptimizer", 0},
       {"live_edit", "Move 100 points, record undo, update", "Kiln's full compile", 50},
@@ -25,6 +26,9 @@ const std::vector<Row>& rows() {
       {"fuse", "Fuse 1M points to 250k", "Blender", 5},
       {"cusp", "Normals with a 30° cusp", "Blender", 5},
       {"tangents", "MikkTSpace tangents", "Blender", 3, 1e-4},
+      {"boolean", "Boolean of two 100k-triangle solids", "CGAL", 2, 1e-5},
+      {"boolean_blender", "The same", "Blender, exact", 10, 1e-3},
+      {"small_cutter", "A small ball out of 1M quads", "Kiln, finding what it touches", 0, 0.1},
       {"cards", "Exact order of 10,000 cards", "std::sort of depths", 0.1},
       {"cards_turned", "The same, turned and in perspective", "std::sort of depths", 0.1},
       {"cards_among", "The same, from among the cards", "std::sort of depths", 0.1},

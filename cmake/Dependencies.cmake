@@ -4,6 +4,11 @@ find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(TBB REQUIRED)
 find_package(fmt REQUIRED)
 find_package(meshoptimizer REQUIRED)
+if(kiln_FIND_COMPONENTS AND NOT "kiln" IN_LIST kiln_FIND_COMPONENTS)
+  return()
+endif()
+
+enable_language(C) # Embree's package file probes with the C compiler.
 find_package(embree REQUIRED)
 find_package(tinyobjloader REQUIRED)
 find_package(muparser REQUIRED)

@@ -79,7 +79,7 @@ void stay_on_the_calling_thread() {
 }  // namespace
 
 int main() try {
-  share_one_detail();
+  kiln::run_on_threads(1, share_one_detail);
   draw_while_editing();
   stay_on_the_calling_thread();
   return has_failed ? 1 : 0;

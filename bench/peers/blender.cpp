@@ -36,6 +36,8 @@ Trial blender_trial(const char* key, const char* set = "model") {
 
 const PeerSide ao_bake_peer("ao_bake",
                             [](Trial& trial) { trial = blender_trial("ao_bake", "bake"); });
+const PeerSide blender_boolean("boolean_blender",
+                               [](Trial& trial) { trial = blender_trial("boolean", "boolean"); });
 const PeerSide noise_peer("noise", [](Trial& trial) { trial = blender_trial("noise"); });
 const PeerSide extrude_peer("extrude", [](Trial& trial) { trial = blender_trial("extrude"); });
 const PeerSide subdivide_peer("subdivide",

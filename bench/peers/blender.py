@@ -1,12 +1,13 @@
 """Times Blender on a set of rows, and prints "kiln-row KEY SECONDS RESULT" for each.
 
-Run as: blender --background --factory-startup --python blender.py -- model|bake
+Run as: blender --background --factory-startup --python blender.py -- model|bake|boolean
 """
 
 import sys
 import time
 from typing import Any, Callable
 
+import bmesh  # type: ignore[import]
 import bpy  # type: ignore[import]
 import numpy as np  # type: ignore[import]
 
@@ -102,8 +103,8 @@ def report(key: str, mesh: Any, build: Build) -> None:
     print("kiln-row", key, seconds - overhead, size)
 
 
-def bake_ao() -> None:
-    """Cycles bakes every corner of the scan that Kiln's side uses, once."""
+def scan() -> Any:
+    """The lumpy scan that Kiln's side uses, as the active object."""
     mesh = torus(224)
     points = np.empty(3 * len(mesh.vertices), dtype="f")
     normals = points.copy()
@@ -112,13 +113,36 @@ def bake_ao() -> None:
     at = points.reshape(-1, 3)
     lumps = sum(np.sin(at * frequency).prod(1) / frequency for frequency in (9, 23, 71))
     mesh.vertices.foreach_set("co", points + 0.5 * np.repeat(lumps, 3) * normals)
-    for old in list(bpy.data.objects):
-        bpy.data.objects.remove(old)
     model = bpy.data.objects.new("scan", mesh)
     bpy.context.collection.objects.link(model)
     bpy.context.view_layer.objects.active = model
     model.select_set(True)
     bpy.ops.object.modifier_apply(modifier=model.modifiers.new("split", "TRIANGULATE").name)
+    return model
+
+
+def subtract_scans() -> None:
+    """The boolean modifier's exact solver, once."""
+    cutter, model = scan(), scan()
+    cutter.location = (0.3, 0.1, 0.2)
+    cutter.rotation_euler = (np.radians(40), 0, 0)
+    bpy.context.view_layer.update()
+    modifier = model.modifiers.new("cut", "BOOLEAN")
+    modifier.object = cutter
+    modifier.solver = "EXACT"
+    start = time.perf_counter()
+    bpy.context.view_layer.update()
+    seconds = time.perf_counter() - start
+    result = bmesh.new()
+    result.from_object(model, bpy.context.evaluated_depsgraph_get())
+    print("kiln-row boolean", seconds, result.calc_volume())
+
+
+def bake_ao() -> None:
+    """Cycles bakes every corner of the scan, once."""
+    for old in list(bpy.data.objects):
+        bpy.data.objects.remove(old)
+    mesh = scan().data
     mesh.color_attributes.active_color = mesh.color_attributes.new("ao", "FLOAT_COLOR", "POINT")
     bpy.context.scene.render.engine = "CYCLES"
     bpy.context.scene.cycles.samples = 256
@@ -148,4 +172,4 @@ def time_modelling() -> None:
     print("kiln-row cusp", fastest(large.update, large.calc_normals_split), len(large.loops))
 
 
-{"model": time_modelling, "bake": bake_ao}[sys.argv[-1]]()
+{"model": time_modelling, "bake": bake_ao, "boolean": subtract_scans}[sys.argv[-1]]()

@@ -8,7 +8,7 @@ namespace {
 /// Moves every proxy, then queries with every box and keeps the pairs whose true boxes touch.
 class Box2dWorld {
  public:
-  explicit Box2dWorld(bool is_mixed) : boxes_(is_mixed), now_(MovingBoxes<2>::count) {
+  explicit Box2dWorld(bool is_mixed) : boxes_(is_mixed), now_(MovingBoxes<2>::count()) {
     for (std::uint32_t i = 0; i < now_.size(); ++i)
       proxies_.push_back(tree_.CreateProxy(now_[i] = box_at(i, 0), &now_[i]));
   }

@@ -16,7 +16,7 @@ struct FclBody : fcl::CollisionObjectd {
 
 void move_in_fcl(Trial& trial) {
   static const MovingBoxes<3> boxes;
-  static std::vector<FclBody> bodies(MovingBoxes<3>::count);
+  static std::vector<FclBody> bodies(MovingBoxes<3>::count());
   static fcl::DynamicAABBTreeCollisionManagerd manager;
   const auto place = [](int time) {
     for (std::uint32_t i = 0; i < bodies.size(); ++i) bodies[i].set(boxes.at(i, time));

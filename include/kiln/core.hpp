@@ -20,7 +20,10 @@
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 #include <kiln/ops/attributes.hpp>
+#include <kiln/ops/bevel.hpp>
+#include <kiln/ops/boolean.hpp>
 #include <kiln/ops/collide.hpp>
+#include <kiln/ops/cut.hpp>
 #include <kiln/ops/deform.hpp>
 #include <kiln/ops/edges.hpp>
 #include <kiln/ops/game.hpp>

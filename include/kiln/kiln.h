@@ -2,7 +2,11 @@
  *
  * A function that returns a kiln_status has done nothing unless it is KILN_OK. Null pointers and
  * handles that are zero, destroyed or of another kind are refused. Text is UTF-8 and ends in a
- * zero. Elements are numbered from 0 without gaps, and vertices in the order of their primitives.
+ * zero.
+ *
+ * Elements are numbered from 0, and keep their numbers through edits, so removing or replacing some
+ * leaves gaps. A Detail that has just been loaded, cooked or compacted has none, and its vertices
+ * are in the order of their primitives.
  *
  * Any thread may call. Calls on one object wait for each other, and so a progress callback must not
  * use the objects of the call that it hears. */
@@ -60,6 +64,9 @@ enum { KILN_FLOAT32, KILN_FLOAT64, KILN_INT32, KILN_INT64, KILN_STRING };
 
 kiln_status kiln_detail_create(kiln_handle* detail);
 kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy);
+/* Closes the gaps, which renumbers elements and costs a pass over the mesh. */
+kiln_status kiln_detail_compact(kiln_handle detail);
+/* Gaps included. Selecting "*" lists the numbers that are in use. */
 kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count);
 
 /* Three floats a point. */
@@ -67,9 +74,19 @@ kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, s
 /* Primitive i takes the next sizes[i] points. They are polygons if `closed`, else polylines. */
 kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
                                        const uint32_t* points, size_t point_count, int32_t closed);
-/* The counts must be those of the primitives and of the vertices. */
-kiln_status kiln_detail_read_primitives(kiln_handle detail, uint32_t* sizes, uint8_t* closed,
-                                        size_t count, uint32_t* points, size_t point_count);
+
+#define KILN_NONE 0xFFFFFFFFu
+
+typedef struct kiln_primitive {
+  uint32_t first_vertex;
+  uint32_t vertex_count; /* 0 for a gap. */
+  uint32_t closed;
+} kiln_primitive;
+/* These two copy `count` elements from number `first` on. A gap's point is KILN_NONE. */
+kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
+                                        kiln_primitive* primitives);
+kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
+                                      uint32_t* points);
 
 /* The name and type of a domain's attribute number `index`, or KILN_NOT_FOUND past the last. The
  * name is in kiln_last_output(). */
@@ -111,11 +128,15 @@ kiln_status kiln_graph_cook(kiln_handle graph, kiln_handle* detail);
 /* ---- Undo ---- */
 
 kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handle* history);
-/* Makes a step of the changes so far. Steps in a row with the same `drag`, other than 0, merge. */
-kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t drag);
+/* Makes a step of the changes so far. Steps in a row with the same `merge_key`, other than 0,
+ * merge. */
+kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t merge_key);
 /* KILN_NOT_FOUND if there is no such step. */
 kiln_status kiln_history_undo(kiln_handle history);
 kiln_status kiln_history_redo(kiln_handle history);
+/* Their names are the lines of kiln_last_output(): those to undo, then those to redo, nearest
+ * first. */
+kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo);
 
 /* ---- Snapshots ---- */
 
@@ -126,16 +147,16 @@ kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attribut
 kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail);
 kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices);
 
-typedef struct kiln_range {
+typedef struct kiln_interval {
   uint32_t first;
   uint32_t count;
-} kiln_range;
+} kiln_interval;
 /* The runs of indices that share a material. Their names are the lines of kiln_last_output(). */
-kiln_status kiln_snapshot_ranges(kiln_handle snapshot, kiln_range* ranges, size_t capacity,
-                                 size_t* count);
+kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges, size_t capacity,
+                                      size_t* count);
 /* The vertices of an attribute, or with a null name the indices, that the last update changed. */
-kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute, kiln_range* ranges,
-                                  size_t capacity, size_t* count);
+kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
+                                  kiln_interval* ranges, size_t capacity, size_t* count);
 
 enum {
   KILN_FORMAT_FLOAT32,
@@ -158,23 +179,21 @@ typedef struct kiln_field {
   int32_t size; /* Components, 1 to 4. */
   size_t offset;
 } kiln_field;
-kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_range vertices,
+kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
                                          const kiln_field* fields, size_t field_count,
                                          size_t stride, int32_t convention, void* out,
                                          size_t out_bytes);
 /* Whole triangles, with 2 or 4 bytes an index. */
-kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_range indices,
+kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
                                         size_t index_bytes, int32_t convention, void* out,
                                         size_t out_bytes);
 
 /* ---- Rays ---- */
 
-#define KILN_NONE 0xFFFFFFFFu
-
 typedef struct kiln_ray {
   float origin[3];
   float direction[3];
-  float max_distance;
+  float max_distance; /* Above 0; INFINITY for no limit. */
 } kiln_ray;
 typedef struct kiln_hit {
   uint32_t primitive; /* KILN_NONE for a miss. */

@@ -51,9 +51,9 @@ class LightTracer {
         finishes_(surface),
         hemisphere_(rays),
         sun_(lighting.sun_direction.cast<double>().normalized().cast<float>()),
-        sun_spread_(static_cast<float>(std::sin(radians(lighting.sun_degrees / 2)))),
-        sun_disc_(lighting.sun_degrees > 0 ? chunk_count(rays, 4) : 1,
-                  radians(lighting.sun_degrees / 2)),
+        sun_spread_(static_cast<float>(std::sin(radians(lighting.sun_width_degrees / 2)))),
+        sun_disc_(lighting.sun_width_degrees > 0 ? chunk_count(rays, 4) : 1,
+                  radians(lighting.sun_width_degrees / 2)),
         horizon_(lighting.horizon.value_or(lighting.sky)),
         nadir_(lighting.nadir.value_or(horizon_)) {}
 
@@ -190,8 +190,8 @@ void check_lighting(const Lighting& lighting) {
   check_colour(lighting.sky, "sky");
   check_colour(lighting.horizon.value_or(lighting.sky), "horizon");
   check_colour(lighting.nadir.value_or(lighting.sky), "nadir");
-  require(lighting.sun_degrees >= 0 && lighting.sun_degrees <= 90, "sun_degrees", "0 to 90",
-          lighting.sun_degrees);
+  require(lighting.sun_width_degrees >= 0 && lighting.sun_width_degrees <= 90, "sun_width_degrees",
+          "0 to 90", lighting.sun_width_degrees);
   require(lighting.bounces >= 0 && lighting.bounces <= 64, "bounces", "0 to 64", lighting.bounces);
   for (const PointLight& lamp : lighting.point_lights) {
     require_finite(lamp.position, "a point light's position");

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <numeric>
+#include <span>
 #include <vector>
 
 namespace kiln::impl {
@@ -27,6 +28,16 @@ class DisjointSets {
     b = find(b);
     parents_[std::max(a, b)] = std::min(a, b);
     return a != b;
+  }
+
+  void join_all(std::span<const std::uint32_t> members) {
+    std::uint32_t lowest = find(members[0]);
+    for (const std::uint32_t member : members.subspan(1)) {
+      const std::uint32_t other = find(member);
+      if (other == lowest) continue;
+      parents_[std::max(lowest, other)] = std::min(lowest, other);
+      lowest = std::min(lowest, other);
+    }
   }
 
  private:

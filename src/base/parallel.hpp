@@ -63,6 +63,21 @@ T parallel_reduce(std::size_t count, T total, const Map& map, const Fold& fold) 
   return total;
 }
 
+/// Joins, in chunk order, what `body(begin, end, list)` adds to a list for each chunk.
+template <class T, class Body>
+std::vector<T> parallel_collect(std::size_t count, std::size_t grain, const Body& body) {
+  std::vector<std::vector<T>> parts(chunk_count(count, grain));
+  parallel_chunks(count, grain, [&](std::uint32_t begin, std::uint32_t end) {
+    body(begin, end, parts[begin / grain]);
+  });
+  std::size_t total = 0;
+  for (const std::vector<T>& part : parts) total += part.size();
+  std::vector<T> all;
+  all.reserve(total);
+  for (std::vector<T>& part : parts) std::ranges::move(part, std::back_inserter(all));
+  return all;
+}
+
 /// Throws `cancelled` if the Progress says so.
 void report(const Progress& progress, float fraction);
 

@@ -6,6 +6,10 @@
 
 namespace kiln::impl {
 
+inline int sign_of(double value) {
+  return static_cast<int>(value > 0) - static_cast<int>(value < 0);
+}
+
 double exact_signed_area(const Vec2& a, const Vec2& b, const Vec2& p);
 
 /// Twice the area of a triangle, positive if p is left of the line from a to b. The sign is exact,

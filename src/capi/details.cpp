@@ -5,6 +5,7 @@
 
 #include <kiln/geo/history.hpp>
 
+#include "base/text.hpp"
 #include "capi/boundary.hpp"
 #include "geo/selected.hpp"
 
@@ -56,6 +57,10 @@ kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy) {
   });
 }
 
+kiln_status kiln_detail_compact(kiln_handle detail) {
+  return guarded([&] { Locked<DetailObject>(detail)->detail.compact(); });
+}
+
 kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count) {
   return guarded([&] {
     *not_null(count, "count") =
@@ -79,21 +84,29 @@ kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes
   });
 }
 
-kiln_status kiln_detail_read_primitives(kiln_handle detail, uint32_t* sizes, uint8_t* closed,
-                                        size_t count, uint32_t* points, size_t point_count) {
+kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
+                                        kiln_primitive* primitives) {
   return guarded([&] {
     const Locked<DetailObject> object(detail);
     const Store& store = store_of(object->detail);
-    if (count != store.primitives.slots || point_count != store.vertices.slots)
-      fail(ErrorCode::invalid_argument, "there are {} primitives and {} vertices, not {} and {}",
-           store.primitives.slots, store.vertices.slots, count, point_count);
-    array_of(sizes, count, "sizes");
-    array_of(closed, count, "closed");
-    std::copy_n(store.vertex_points.data(), point_count,
-                array_of(points, point_count, "points").begin());
-    for (std::size_t i = 0; i < count; ++i) {
-      sizes[i] = store.corners[i].count();
-      closed[i] = store.corners[i].open ? 0 : 1;
+    check_rows(store.primitives, first, count);
+    for (kiln_primitive& each : array_of(primitives, count, "primitives")) {
+      const Corners run = store.primitives.is_alive(first) ? store.corners[first] : Corners{};
+      each = {run.first, run.count(), run.open ? 0U : 1U};
+      ++first;
+    }
+  });
+}
+
+kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
+                                      uint32_t* points) {
+  return guarded([&] {
+    const Locked<DetailObject> object(detail);
+    const Store& store = store_of(object->detail);
+    check_rows(store.vertices, first, count);
+    for (std::uint32_t& point : array_of(points, count, "points")) {
+      point = store.vertices.is_alive(first) ? store.vertex_points[first] : KILN_NONE;
+      ++first;
     }
   });
 }
@@ -103,8 +116,9 @@ kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t ind
   return guarded([&] {
     const auto all = Locked<DetailObject>(detail)->detail.attributes(domain_from(domain));
     if (index >= all.size()) fail(ErrorCode::not_found, "there are only {} attributes", all.size());
+    not_null(size, "size");
     *not_null(storage, "storage") = static_cast<std::int32_t>(all[index].type.storage);
-    *not_null(size, "size") = all[index].type.size;
+    *size = all[index].type.size;
     Caller::current().reply(all[index].name);
   });
 }
@@ -143,12 +157,16 @@ kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* nam
     check_rows(table, first, count);
     if (count == 0) return;
     not_null(values, "values");
-    if (storage != KILN_STRING)
-      return void(
-          std::memcpy(values, attribute.values.row(first), count * attribute.values.stride()));
+    const std::size_t stride = attribute.values.stride();
+    std::vector<std::int32_t> numbers(storage == KILN_STRING ? count * size : 0);
+    auto* rows = static_cast<std::byte*>(numbers.empty() ? values : numbers.data());
+    for (std::size_t i = 0; i < count; ++i) {
+      const bool is_gap = table.has_holes() && !table.is_alive(first + i);
+      std::memcpy(rows + i * stride,
+                  is_gap ? attribute.default_row.data() : attribute.values.row(first + i), stride);
+    }
 
     // Only the texts that are asked for are copied, each once.
-    const std::span numbers(attribute.data<std::int32_t>() + first * size, count * size);
     std::vector<std::string>& texts = Caller::current().texts = {""};
     std::unordered_map<std::int32_t, std::size_t> places;
     for (const std::int32_t number : numbers) {
@@ -178,11 +196,11 @@ kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handl
   });
 }
 
-kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t drag) {
+kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t merge_key) {
   return guarded([&] {
     const Locked<HistoryObject> object(history);
     const std::scoped_lock lock(object->owner->mutex);
-    object->history.record(not_null(name, "name"), drag);
+    object->history.record(not_null(name, "name"), merge_key);
   });
 }
 
@@ -191,4 +209,18 @@ kiln_status kiln_history_undo(kiln_handle history) {
 }
 kiln_status kiln_history_redo(kiln_handle history) {
   return step_through(history, &History::redo);
+}
+
+kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo) {
+  return guarded([&] {
+    const std::array counts{not_null(undo, "undo"), not_null(redo, "redo")};
+    const Locked<HistoryObject> object(history);
+    const std::array lists{object->history.undo_names(), object->history.redo_names()};
+    std::string lines;
+    for (const std::size_t i : {0, 1}) {
+      *counts[i] = lists[i].size();
+      for (const std::string& name : lists[i]) lines += printable(name) + '\n';
+    }
+    Caller::current().reply(std::move(lines));
+  });
 }

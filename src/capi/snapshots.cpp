@@ -37,7 +37,7 @@ Convention convention_from(std::int32_t number) {
   return all.at(enum_of(number, KILN_CONVENTION_GODOT, "convention"));
 }
 
-kiln_range range_of(std::size_t first, std::size_t count) {
+kiln_interval range_of(std::size_t first, std::size_t count) {
   return {static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count)};
 }
 
@@ -88,13 +88,14 @@ kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail) {
 kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices) {
   return guarded([&] {
     const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
+    not_null(indices, "indices");
     *not_null(vertices, "vertices") = own.vertex_count();
-    *not_null(indices, "indices") = own.indices().size();
+    *indices = own.indices().size();
   });
 }
 
-kiln_status kiln_snapshot_ranges(kiln_handle snapshot, kiln_range* ranges, size_t capacity,
-                                 size_t* count) {
+kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges, size_t capacity,
+                                      size_t* count) {
   return guarded([&] {
     const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
     return_list(own.ranges(), ranges, capacity, count, [](const DrawRange& range) {
@@ -106,8 +107,8 @@ kiln_status kiln_snapshot_ranges(kiln_handle snapshot, kiln_range* ranges, size_
   });
 }
 
-kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute, kiln_range* ranges,
-                                  size_t capacity, size_t* count) {
+kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
+                                  kiln_interval* ranges, size_t capacity, size_t* count) {
   return guarded([&] {
     const Locked<SnapshotObject> object(snapshot);
     const Changes& changes = object->compiler.changes();
@@ -121,7 +122,7 @@ kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute, k
   });
 }
 
-kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_range vertices,
+kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
                                          const kiln_field* fields, size_t field_count,
                                          size_t stride, int32_t convention, void* out,
                                          size_t out_bytes) {
@@ -138,7 +139,7 @@ kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_range vertic
   });
 }
 
-kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_range indices,
+kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
                                         size_t index_bytes, int32_t convention, void* out,
                                         size_t out_bytes) {
   return guarded([&] {
@@ -162,8 +163,10 @@ kiln_status kiln_snapshot_cast(kiln_handle snapshot, const kiln_ray* rays, size_
   return guarded([&] {
     array_of(hits, count, "hits");
     std::vector<Ray> queries;
-    for (const kiln_ray& ray : array_of(rays, count, "rays"))
+    for (const kiln_ray& ray : array_of(rays, count, "rays")) {
+      require(ray.max_distance > 0, "a ray's max_distance", "above 0", ray.max_distance);
       queries.push_back({Vec3(ray.origin), Vec3(ray.direction), 0, ray.max_distance});
+    }
     const Locked<SnapshotObject> object(snapshot);
     if (!object->raycaster) object->raycaster.emplace(object->snapshot, Caller::current().progress);
     object->raycaster->update(object->snapshot, Caller::current().progress);
@@ -193,12 +196,15 @@ kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_
                                   const float* b_transform, int32_t* collides, kiln_pair* pairs,
                                   size_t capacity, size_t* count) {
   return guarded([&] {
-    auto touching = touching_primitives(placed_mesh(a, a_transform), placed_mesh(b, b_transform));
-    *not_null(collides, "collides") = touching ? 1 : 0;
+    auto touching = touching_primitives(placed_mesh(a, a_transform), placed_mesh(b, b_transform),
+                                        Caller::current().progress);
+    not_null(collides, "collides");
+    const bool is_touching = touching.has_value();
     return_list(touching ? *touching : touching.emplace(), pairs, capacity, count,
                 [](const auto& pair) {
                   return kiln_pair{pair.first.slot, pair.second.slot};
                 });
+    *collides = is_touching ? 1 : 0;
   });
 }
 

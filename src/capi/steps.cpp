@@ -1,6 +1,7 @@
 // Steps, files and recipes.
 
 #include <set>
+#include <sstream>
 
 #include <nlohmann/json.hpp>
 
@@ -65,7 +66,7 @@ kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
     const Locked<DetailObject> object(detail);
     if (found.inputs() > 0) call.detail = std::move(object->detail);
     try {
-      found.perform(call, parsed);
+      found.run(call, parsed);
     } catch (...) {
       if (found.inputs() > 0) object->detail = std::move(call.detail);
       throw;
@@ -90,6 +91,9 @@ kiln_status kiln_describe_steps() {
                            {"required", option.is_required},
                            {"help", option.help}});
         if (option.takes_numbers()) options.back()["range"] = {option.range.low, option.range.high};
+        std::istringstream choices(option.type == Option::Type::choice ? option.placeholder : "");
+        for (std::string choice; std::getline(choices, choice, '|');)
+          options.back()["choices"].push_back(choice);
       }
       steps.push_back({{"name", step.name},
                        {"summary", step.summary},

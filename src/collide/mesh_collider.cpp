@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "collide/solid.hpp"
 
 namespace kiln {
@@ -68,11 +69,12 @@ bool overlaps(const PlacedMesh& mesh, const Shape3& shape, const std::optional<F
 }
 
 std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
-    const PlacedMesh& a, const PlacedMesh& b) {
+    const PlacedMesh& a, const PlacedMesh& b, const Progress& progress) {
   const Placed first(a);
   const Placed second(b);
   std::vector<std::pair<PrimitiveId, PrimitiveId>> pairs;
   find_touching(first, second, [&](std::uint32_t i, std::uint32_t k) {
+    if (pairs.size() % 4096 == 0) report(progress, 0);
     pairs.emplace_back(first.solid.primitive(i), second.solid.primitive(k));
     return false;
   });

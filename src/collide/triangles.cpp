@@ -7,22 +7,6 @@
 namespace kiln::impl {
 namespace {
 
-int sign_of(double value) {
-  return static_cast<int>(value > 0) - static_cast<int>(value < 0);
-}
-
-int side_of(const Corners3& plane, const Vec3& place) {
-  return sign_of(signed_volume(plane[0], plane[1], plane[2], place));
-}
-
-/// The way that three places turn, seen along an axis.
-int turn_of(int axis, const Vec3& a, const Vec3& b, const Vec3& c) {
-  const auto flat = [&](const Vec3& place) {
-    return Vec2(place[(axis + 1) % 3], place[(axis + 2) % 3]);
-  };
-  return sign_of(signed_area(flat(a), flat(b), flat(c)));
-}
-
 bool never_differ(int a, int b, int c) {
   return std::min({a, b, c}) >= 0 || std::max({a, b, c}) <= 0;
 }

@@ -9,16 +9,6 @@ namespace {
 
 constexpr std::array element_domains{Domain::point, Domain::vertex, Domain::primitive};
 
-void move_attribute(Store& store, const std::string& name, Domain to) {
-  const Attribute& seen = store.at(name);
-  if (seen.info.domain == to) return;
-  if (seen.info.domain == Domain::point && has_unused_points(store)) {
-    store.table(to).put(promoted(store, seen, to));  // Their values have nowhere else to go.
-  } else {
-    store.replace_everywhere(promoted(store, seen, to));
-  }
-}
-
 /// The type that loses nothing of either, where the two mean the same.
 std::optional<ValueType> common_type(const AttributeInfo& a, const AttributeInfo& b) {
   if (a.type == b.type) return a.type;
@@ -116,6 +106,16 @@ bool has_unused_points(const Store& store) {
   store.points.for_each(
       [&](std::uint32_t point) { found = found || store.adjacency().first(point) == no_slot; });
   return found;
+}
+
+void move_attribute(Store& store, const std::string& name, Domain to) {
+  const Attribute& seen = store.at(name);
+  if (seen.info.domain == to) return;
+  if (seen.info.domain == Domain::point && has_unused_points(store)) {
+    store.table(to).put(promoted(store, seen, to));  // Their values have nowhere else to go.
+  } else {
+    store.replace_everywhere(promoted(store, seen, to));
+  }
 }
 
 bool can_combine(const AttributeInfo& a, const AttributeInfo& b) {

@@ -18,6 +18,9 @@ void conform(Store& to, Store& from);
 
 bool has_unused_points(const Store& store);
 
+/// Promotes the attribute that a corner sees. It also stays on points if some are unused.
+void move_attribute(Store& store, const std::string& name, Domain to);
+
 /// Whether `conform` can make one attribute of two. It widens numbers, colours and texcoords.
 bool can_combine(const AttributeInfo& a, const AttributeInfo& b);
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <initializer_list>
 #include <span>
@@ -11,6 +12,23 @@ namespace kiln::impl {
 struct Weighted {
   std::uint32_t slot;
   float weight = 1;
+};
+
+/// Up to four sources. Those with no weight are left out.
+class Blended {
+ public:
+  Blended() = default;
+  Blended(std::initializer_list<Weighted> sources) {
+    for (const Weighted& source : sources) {
+      if (source.weight != 0) sources_[size_++] = source;
+    }
+  }
+
+  std::span<const Weighted> all() const { return {sources_.data(), size_}; }
+
+ private:
+  std::array<Weighted, 4> sources_{};
+  std::size_t size_ = 0;
 };
 
 inline void add_origin(Origins& origins, std::span<const Weighted> sources) {
@@ -28,15 +46,22 @@ class EditBuilder {
   explicit EditBuilder(const Store& store) : store_(store) {}
 
   /// Returns the slot that the point will have.
-  std::uint32_t add_point(const Vec3& position, std::initializer_list<Weighted> sources) {
-    add_origin(edit.points, sources);
+  std::uint32_t add_point(const Vec3& position, const Blended& sources) {
+    add_origin(edit.points, sources.all());
     edit.positions.push_back(position);
     return store_.points.slots + edit.points.size() - 1;
   }
+  /// The same, from the points of some vertices.
+  std::uint32_t add_point_like(const Vec3& position, const Blended& vertices) {
+    const std::uint32_t point = add_point(position, vertices);
+    for (std::uint32_t& source : std::span(edit.points.sources).last(vertices.all().size()))
+      source = store_.vertex_points[source];
+    return point;
+  }
 
-  void add_corner(std::uint32_t point, std::initializer_list<Weighted> sources) {
+  void add_corner(std::uint32_t point, const Blended& sources) {
     edit.vertex_points.push_back(point);
-    add_origin(edit.vertices, sources);
+    add_origin(edit.vertices, sources.all());
   }
   /// A copy of an old corner.
   void add_corner(std::uint32_t vertex) { add_corner(store_.vertex_points[vertex], {{vertex}}); }

@@ -3,6 +3,7 @@
 #include <kiln/geo/history.hpp>
 
 #include "base/fail.hpp"
+#include "geo/output.hpp"
 #include "geo/patch.hpp"
 
 namespace kiln {
@@ -28,7 +29,7 @@ struct History::State {
   void clear() {
     forget(past);
     forget(future);
-    last_drag = 0;
+    last_key = 0;
   }
 
   void push(Steps& steps, Step step) {
@@ -56,12 +57,12 @@ struct History::State {
     }
   }
 
-  bool record(std::string name, std::uint64_t drag) {
+  bool record(std::string name, std::uint64_t merge_key) {
     return or_forget_all([&] {
-      const bool merges = drag != 0 && drag == last_drag && !past.empty();
+      const bool merges = merge_key != 0 && merge_key == last_key && !past.empty();
       if (merges) shadow.rewind(pop(past).patch);
       std::optional<impl::Patch> patch = shadow.catch_up(impl::store_of(detail));
-      if (patch || merges) last_drag = patch ? drag : 0;
+      if (patch || merges) last_key = patch ? merge_key : 0;
       if (!patch) return false;
       forget(future);
       push(past, {std::move(name), std::move(*patch)});
@@ -75,7 +76,7 @@ struct History::State {
     if (from.empty()) return false;
     return or_forget_all([&] {
       Step step = pop(from);
-      last_drag = 0;
+      last_key = 0;
       impl::apply_patch(step.patch, impl::store_of(detail));
       if (std::optional<impl::Patch> back = shadow.catch_up(impl::store_of(detail)))
         push(to, {std::move(step.name), std::move(*back)});
@@ -95,7 +96,7 @@ struct History::State {
   Steps past;
   Steps future;
   std::size_t bytes = 0;
-  std::uint64_t last_drag = 0;
+  std::uint64_t last_key = 0;
   bool is_running = false;
 };
 
@@ -105,9 +106,9 @@ History::History(History&& other) noexcept = default;
 History& History::operator=(History&& other) noexcept = default;
 History::~History() = default;
 
-bool History::record(std::string name, std::uint64_t drag) {
+bool History::record(std::string name, std::uint64_t merge_key) {
   state_->expect_not_running();
-  return state_->record(std::move(name), drag);
+  return state_->record(std::move(name), merge_key);
 }
 
 void History::revert() {
@@ -119,8 +120,8 @@ void History::revert() {
   impl::store_of(state_->detail) = std::move(before);
 }
 
-bool History::run(std::string name, const std::function<void()>& edits, std::uint64_t drag) {
-  if (state_->is_running) return edits(), false;
+bool History::run(std::string name, const std::function<void()>& edits, std::uint64_t merge_key) {
+  if (state_->is_running) return impl::all_or_nothing(impl::store_of(state_->detail), edits), false;
   record({});
   state_->is_running = true;
   try {
@@ -131,7 +132,7 @@ bool History::run(std::string name, const std::function<void()>& edits, std::uin
     throw;
   }
   state_->is_running = false;
-  return record(std::move(name), drag);
+  return record(std::move(name), merge_key);
 }
 
 bool History::undo() {

@@ -58,8 +58,9 @@ void remove_primitives(Store& store, const Selected& primitives) {
 
 void remove_if_unused(Store& store, const Selected& points) {
   const Adjacency& adjacency = store.adjacency();
-  const Selected unused =
-      points.where([&](std::uint32_t point) { return adjacency.first(point) == no_slot; });
+  const Selected unused = points.where([&](std::uint32_t point) {
+    return store.points.is_alive(point) && adjacency.first(point) == no_slot;
+  });
   if (unused.empty()) return;
   Removal removal(store, unused.size(), true);
   for (const std::uint32_t point : unused) removal.erase_point(point);

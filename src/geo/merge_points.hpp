@@ -15,7 +15,7 @@ void merge_points(Store& store, const Selected& doomed, std::span<const std::uin
 void drop_repeated_corners(Store& store, const Selected& primitives);
 
 void remove_primitives(Store& store, const Selected& primitives);
-/// Removes those of the points that nothing uses.
+/// Removes those of the points that are still there and that nothing uses.
 void remove_if_unused(Store& store, const Selected& points);
 
 }  // namespace kiln::impl

@@ -124,7 +124,11 @@ struct Store {
 
   /// The attribute that a corner sees, or null.
   const Attribute* find(std::string_view name) const;
-  /// The same, but throws `not_found`.
+  bool has(std::string_view name, ValueType type) const {
+    const Attribute* found = find(name);
+    return found && found->info.type == type;
+  }
+  /// The attribute that a corner sees. Throws `not_found`.
   const Attribute& at(std::string_view name) const;
   /// The primitive attribute of this name and type, else such a detail attribute, else null.
   const Attribute* find_per_primitive(std::string_view name, ValueType type) const;

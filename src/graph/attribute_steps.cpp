@@ -102,7 +102,8 @@ void add_attribute_steps(std::vector<Step>& steps) {
       .option("roughness", "R", &AssignMaterialOptions::roughness, {0, 1}, "0 is a mirror")
       .option("metallic", "M", &AssignMaterialOptions::metallic, {0, 1}, "1 is a metal")
       .option("alpha", "A", &AssignMaterialOptions::alpha, {0, 1}, "1 is opaque")
-      .option("texture", "FILE", &AssignMaterialOptions::colour_texture, "The colour texture")
+      .option("colour-texture", "FILE", &AssignMaterialOptions::colour_texture,
+              "The colour texture")
       .path()
       .option("normal-texture", "FILE", &AssignMaterialOptions::normal_texture, "The normal map")
       .path()

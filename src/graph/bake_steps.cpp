@@ -148,10 +148,11 @@ void add_bakes(std::vector<Step>& steps) {
                             "torus colour --colour 0.8,0.3,0.1 bake-light --combine multiply "
                             "--ground -0.2 save ring.glb",
                             "A name or a channel; Cd if not given")))
-      .option("sun", "X,Y,Z", &BakeStep::sun_direction, {}, "The direction toward the sun")
+      .option("sun-direction", "X,Y,Z", &BakeStep::sun_direction, {},
+              "The direction toward the sun")
       .option("sun-colour", "R,G,B", &BakeStep::sun_colour, Range::from(0),
               "What a surface that faces it gets")
-      .option("sun-width", "DEGREES", &BakeStep::sun_degrees, {0, 90}, "Softens its shadows")
+      .option("sun-width", "DEGREES", &BakeStep::sun_width_degrees, {0, 90}, "Softens its shadows")
       .option("sky", "R,G,B", &BakeStep::sky, Range::from(0), "The colour straight up")
       .option("horizon", "R,G,B", &BakeStep::horizon, Range::from(0), "The sky's if not given")
       .option("nadir", "R,G,B", &BakeStep::nadir, Range::from(0),

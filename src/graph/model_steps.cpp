@@ -125,9 +125,9 @@ void add_model_steps(std::vector<Step>& steps) {
       .new_group("A group for the points that took in others")
       .run(fuse);
 
-  StepBuilder<SplitOptions>(steps, modifier, "split-points",
-                            "Gives each vertex a point of its own.",
-                            "box split-points save faces.obj")
+  StepBuilder<SplitPointsOptions>(steps, modifier, "split-points",
+                                  "Gives each vertex a point of its own.",
+                                  "box split-points save faces.obj")
       .group("Points")
       .new_group()
       .run(split_points);

@@ -175,17 +175,17 @@ class NetworkReader {
   }
 
   void read_node(std::size_t index, const RecipeJson& json) {
-    demand(json.is_object() && json.contains("op"), "it must be an object with an 'op'");
+    demand(json.is_object() && json.contains("step"), "it must be an object with a 'step'");
     Node& node = nodes[index];
-    const std::string& op = text_of(json["op"], "op");
+    const std::string& step = text_of(json["step"], "step");
     node.settings = json;
-    for (const char* key : {"op", "input", "inputs", "note"}) node.settings.erase(key);
-    if (op == "repeat" || op == "for-each") {
-      node.kind = op == "repeat" ? Node::Kind::repeat : Node::Kind::for_each;
+    for (const char* key : {"step", "input", "inputs", "note"}) node.settings.erase(key);
+    if (step == "repeat" || step == "for-each") {
+      node.kind = step == "repeat" ? Node::Kind::repeat : Node::Kind::for_each;
       read_inputs(index, json, 1);
       return read_loop(node, json);
     }
-    node.step = &find_step(op);
+    node.step = &find_step(step);
     read_step(node);
     read_inputs(index, json, node.step->inputs());
   }

@@ -27,6 +27,7 @@ std::span<const Step> all_steps() {
     add_shape_steps(steps);
     add_arrange_steps(steps);
     add_model_steps(steps);
+    add_hard_surface_steps(steps);
     add_attribute_steps(steps);
     add_surface_steps(steps);
     add_bake_steps(steps);

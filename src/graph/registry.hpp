@@ -64,6 +64,7 @@ void add_file_steps(std::vector<Step>& steps);
 void add_shape_steps(std::vector<Step>& steps);
 void add_arrange_steps(std::vector<Step>& steps);
 void add_model_steps(std::vector<Step>& steps);
+void add_hard_surface_steps(std::vector<Step>& steps);
 void add_attribute_steps(std::vector<Step>& steps);
 void add_surface_steps(std::vector<Step>& steps);
 void add_card_steps(std::vector<Step>& steps);

@@ -66,7 +66,20 @@ std::size_t find_anchor(const Ring& outline, const Ring& hole) {
 
 }  // namespace
 
-std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes) {
+std::optional<bool> surrounds(const Ring& ring, const Vec2& place) {
+  bool is_inside = false;
+  for (std::size_t i = 0; i < ring.size(); ++i) {
+    const Vec2& a = ring[i].place;
+    const Vec2& b = ring[(i + 1) % ring.size()].place;
+    const double side = signed_area(a, b, place);
+    if (side == 0 && (a - place).dot(b - place) <= 0) return std::nullopt;
+    if ((a.y() > place.y()) != (b.y() > place.y()) && (side > 0) == (b.y() > a.y()))
+      is_inside = !is_inside;
+  }
+  return is_inside;
+}
+
+std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes, bool keeps_edges) {
   const auto order = [](const RingCorner& corner) {
     return std::pair(corner.place.x(), corner.place.y());
   };
@@ -77,7 +90,7 @@ std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes) {
                    [&](const Ring& a, const Ring& b) { return order(a[0]) > order(b[0]); });
   for (Ring& hole : holes) {
     const std::size_t anchor = find_anchor(outline, hole);
-    if (outline[anchor].place != hole[0].place) {
+    if (keeps_edges ? outline[anchor].id != hole[0].id : outline[anchor].place != hole[0].place) {
       hole.push_back(hole[0]);
       hole.push_back(outline[anchor]);
     } else {

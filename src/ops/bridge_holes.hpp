@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include <kiln/base/math.hpp>
@@ -13,8 +14,13 @@ struct RingCorner {
 };
 using Ring = std::vector<RingCorner>;
 
+/// Nothing if the place is on the ring itself.
+std::optional<bool> surrounds(const Ring& ring, const Vec2& place);
+
 /// Joins clockwise holes to a counter-clockwise outline by pairs of edges that cross nothing, after
 /// Eberly's "Triangulation by Ear Clipping". Returns the ids round the one outline that results.
-std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes);
+/// A hole that touches the outline needs no bridge, but gets one of no length if `keeps_edges`.
+std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes,
+                                        bool keeps_edges = false);
 
 }  // namespace kiln::impl

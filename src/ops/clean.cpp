@@ -1,6 +1,6 @@
 // Removing elements: on request, or because they are degenerate.
 
-#include <unordered_set>
+#include <string>
 
 #include <kiln/ops/tidy.hpp>
 
@@ -34,13 +34,48 @@ bool has_area(const Store& store, Corners run, Triangulator& triangulator) {
   return found;
 }
 
-/// The same for primitives on the same points in the same order, wherever a polygon starts.
-std::u32string signature(const Store& store, std::uint32_t primitive) {
+/// A primitive's points without repeats in a row, and for a polygon, from the lowest.
+void find_signature(const Store& store, std::uint32_t primitive, std::u32string& key) {
   const auto points = store.points_of(primitive);
-  std::u32string key(points.begin(), points.end());
-  if (store.corners[primitive].open) return key + char32_t{no_slot};
+  key.assign(points.begin(), points.end());
+  key.erase(std::unique(key.begin(), key.end()), key.end());
+  if (store.corners[primitive].open) return key.push_back(no_slot);
+  if (key.size() > 1 && key.front() == key.back()) key.pop_back();
   std::rotate(key.begin(), std::ranges::min_element(key), key.end());
-  return key;
+}
+
+/// Those that are not finite, have no area, or repeat an earlier one.
+SlotSet find_useless(const Store& store, const Selected& primitives, const Progress& progress) {
+  Array<std::uint8_t> is_useless(primitives.size());
+  Array<std::pair<std::size_t, std::uint32_t>> hashes(primitives.size());
+  Meter meter(progress, primitives.size());
+  parallel_chunks(primitives.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    Triangulator triangulator;
+    std::u32string key;
+    for (std::uint32_t i = begin; i < end; ++i) {
+      const Corners run = store.corners[primitives[i]];
+      const bool is_finite = std::ranges::all_of(
+          store.points_of(primitives[i]),
+          [&](std::uint32_t point) { return store.positions()[point].allFinite(); });
+      is_useless[i] = !is_finite || (!run.open && !has_area(store, run, triangulator)) ? 1 : 0;
+      find_signature(store, primitives[i], key);
+      hashes[i] = {std::hash<std::u32string>()(key), i};
+    }
+    meter.advance(end - begin);
+  });
+  std::ranges::sort(hashes);
+  std::array<std::u32string, 2> keys;
+  for (std::size_t i = 1, first = 0; i < hashes.size(); ++i) {
+    if (hashes[i].first != hashes[first].first) first = i;
+    if (first == i) continue;
+    find_signature(store, primitives[hashes[first].second], keys[0]);
+    find_signature(store, primitives[hashes[i].second], keys[1]);
+    if (keys[0] == keys[1]) is_useless[hashes[i].second] = 1;
+  }
+  SlotSet useless;
+  for (std::size_t i = 0; i < primitives.size(); ++i)
+    useless.set(primitives[i], is_useless[i] != 0);
+  return useless;
 }
 
 }  // namespace
@@ -50,18 +85,10 @@ Counts clean(Detail& detail, const CleanOptions& options) {
   const Counts before{store.points.live, store.vertices.live, store.primitives.live};
   const Selected primitives(store, options.group, Domain::primitive);
   const Selected points = points_with(store, primitives, options.group);
-  drop_repeated_corners(store, primitives);
-  Triangulator triangulator;
-  std::unordered_set<std::u32string> seen;
-  remove_primitives(store, primitives.where([&](std::uint32_t slot) {
-    if (!store.primitives.is_alive(slot)) return false;
-    const bool is_finite = std::ranges::all_of(store.points_of(slot), [&](std::uint32_t point) {
-      return store.positions()[point].allFinite();
-    });
-    return !is_finite ||
-           (!store.corners[slot].open && !has_area(store, store.corners[slot], triangulator)) ||
-           !seen.insert(signature(store, slot)).second;
-  }));
+  const Selected useless(find_useless(store, primitives, options.progress));
+  remove_primitives(store, useless);
+  drop_repeated_corners(
+      store, primitives.where([&](std::uint32_t slot) { return !useless.contains(slot); }));
   if (!options.keep_points) remove_if_unused(store, points);
   return {before.points - store.points.live, before.vertices - store.vertices.live,
           before.primitives - store.primitives.live};

@@ -7,6 +7,7 @@
 
 #include "base/fail.hpp"
 #include "geo/edges.hpp"
+#include "ops/outlines.hpp"
 
 namespace kiln {
 namespace impl {
@@ -51,6 +52,20 @@ std::uint32_t check_edge(const Store& store, VertexId edge) {
   if (edge_end(store, store.check(edge)) == no_slot)
     fail(ErrorCode::invalid_argument, "vertex {} ends a polyline, and starts no edge", edge.slot);
   return edge.slot;
+}
+
+std::vector<std::vector<std::uint32_t>> open_loops(const Store& store, const Selected& edges) {
+  Links links;
+  for (const std::uint32_t edge : edges) {
+    if (!store.corners_around(edge).open && twins_of(store, edge).count == 0)
+      links.push_back({edge_end(store, edge), store.vertex_points[edge], edge});
+  }
+  std::vector<std::vector<std::uint32_t>> loops;
+  for (const Links& path : trace_paths(std::move(links))) {
+    if (is_loop(path) && path.size() >= 3)
+      std::ranges::transform(path, loops.emplace_back(path.size()).begin(), &Link::tag);
+  }
+  return loops;
 }
 
 std::vector<RingEdge> ring_through(const Store& store, std::uint32_t edge) {

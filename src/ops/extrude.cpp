@@ -33,17 +33,19 @@ class Extrusion {
   }
 
   ExtrudeResult run() {
+    report(options_.progress, 0);
     if (options_.individual) {
       lift_faces();
     } else {
       lift_regions();
     }
+    report(options_.progress, 0.3F);
     plan_faces();
-    const Attribute* uv = store_.find("uv");
-    const bool unwraps = options_.distance != 0 && uv && uv->info.type == type_of<Vec2>;
+    const bool unwraps = options_.distance != 0 && store_.has("uv", type_of<Vec2>);
     if (unwraps) measure_borders();
     const Selected old_points = store_.find("N") ? points_of(store_, faces_) : Selected();
 
+    report(options_.progress, 0.5F);
     const Added added = apply(store_, edit_);
     for (const auto& [point, position] : moved_)
       store_.points.edit<Vec3>(store_.points.at("P"), point, point + 1)[point] = position;
@@ -326,7 +328,8 @@ ExtrudeResult inset(Detail& detail, const InsetOptions& options) {
                           .individual = options.individual,
                           .inset = options.distance,
                           .front_group = options.front_group,
-                          .side_group = options.side_group});
+                          .side_group = options.side_group,
+                          .progress = options.progress});
 }
 
 }  // namespace kiln

@@ -45,20 +45,6 @@ Ring seen_along(const Store& store, const Loop& loop, const Vec3d& normal) {
   return ring;
 }
 
-/// Nothing if the place is on the ring itself.
-std::optional<bool> surrounds(const Ring& ring, const Vec2& place) {
-  bool is_inside = false;
-  for (std::size_t i = 0; i < ring.size(); ++i) {
-    const Vec2& a = ring[i].place;
-    const Vec2& b = ring[(i + 1) % ring.size()].place;
-    const double side = signed_area(a, b, place);
-    if (side == 0 && (a - place).dot(b - place) <= 0) return std::nullopt;
-    if ((a.y() > place.y()) != (b.y() > place.y()) && (side > 0) == (b.y() > a.y()))
-      is_inside = !is_inside;
-  }
-  return is_inside;
-}
-
 bool encloses(const Store& store, const Loop& outer, const Loop& inner) {
   const double slack = 1e-4 * outer.bounds.diagonal().norm() + 1e-6 * outer.bounds.center().norm();
   if (outer.bounds.exteriorDistance(inner.bounds.min()) > slack ||

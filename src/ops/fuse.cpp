@@ -25,6 +25,8 @@ FuseResult fuse(Detail& detail, const FuseOptions& options) {
   SlotSet hosts;
   Array<std::uint32_t> targets;
   for (std::size_t i = 0; i < points.size(); ++i) {
+    if (i % default_grain == 0)
+      report(options.progress, static_cast<float>(i) / static_cast<float>(points.size()));
     const Vec3& ahead = store.positions()[points[std::min(i + 16, points.size() - 1)]];
     const Vec3& position = store.positions()[points[i]];
     if (ahead.allFinite()) survivors.prefetch(ahead);
@@ -50,7 +52,7 @@ FuseResult fuse(Detail& detail, const FuseOptions& options) {
   return {targets.size()};
 }
 
-Made split_points(Detail& detail, const SplitOptions& options) {
+Made split_points(Detail& detail, const SplitPointsOptions& options) {
   Store& store = store_of(detail);
   const Adjacency& adjacency = store.adjacency();
   Edit edit;

@@ -6,7 +6,7 @@
 #include <kiln/ops/normals.hpp>
 
 #include "base/disjoint_sets.hpp"
-#include "base/fail.hpp"
+#include "geo/output.hpp"
 
 namespace kiln {
 namespace impl {

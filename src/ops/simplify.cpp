@@ -74,10 +74,8 @@ void trace_triangle(const Store& store, const Weld& weld, const Selected& polygo
 
 /// Whether there are tangents, and all that is needed to make them again.
 bool has_tangents(const Store& store) {
-  const auto has = [&](const char* name, ValueType type) {
-    return store.find(name) && store.find(name)->info.type == type;
-  };
-  return has("tangent", type_of<Vec4>) && has("uv", type_of<Vec2>) && has("N", type_of<Vec3>);
+  return store.has("tangent", type_of<Vec4>) && store.has("uv", type_of<Vec2>) &&
+         store.has("N", type_of<Vec3>);
 }
 
 void check_simplify_options(const SimplifyOptions& options) {
@@ -156,7 +154,12 @@ SimplifyResult simplify(Detail& detail, const SimplifyOptions& options) {
 
 std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) {
   using namespace impl;
-  check_simplify_options(options);
+  SimplifyOptions each{.ratio = options.ratio,
+                       .max_error = options.max_error,
+                       .keep_borders = options.keep_borders,
+                       .ignore = options.ignore,
+                       .keep = options.keep};
+  check_simplify_options(each);
   require(options.levels >= 1 && options.levels <= 16, "levels", "1 to 16", options.levels);
   Store& store = store_of(detail);
   const Selected polygons = select_polygons(store, options.group);
@@ -174,9 +177,6 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
   all_or_nothing(store, [&] {
     name_level(store, polygons, 0);
     Meter meter(options.progress, options.levels);
-    SimplifyOptions each = static_cast<const SimplifyOptions&>(options);
-    each.group = {};
-    each.progress = {};
     // Every level starts from the original, so that errors do not add up.
     for (int level = 1; level <= options.levels; ++level) {
       Detail copy = original;

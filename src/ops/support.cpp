@@ -19,6 +19,13 @@ Selected points_with(const Store& store, const Selected& primitives, const Selec
                                                     : points_of(store, primitives);
 }
 
+Selection handles_of(const Store& store, const Selected& primitives) {
+  std::vector<PrimitiveId> handles;
+  handles.reserve(primitives.size());
+  for (const std::uint32_t slot : primitives) handles.push_back(store.primitive_id(slot));
+  return handles;
+}
+
 Vec3* edit_positions(Store& store, const Selected& points) {
   return edit_rows<Vec3>(store.points, store.points.at("P"), points);
 }

@@ -20,6 +20,9 @@ Selected select_polygons(const Store& store, const Selection& group);
 /// cloud, which has no primitives, the points that `group` selects.
 Selected points_with(const Store& store, const Selected& primitives, const Selection& group);
 
+/// For passing primitives on to another operator.
+Selection handles_of(const Store& store, const Selected& primitives);
+
 /// The positions, writable at the selected points.
 Vec3* edit_positions(Store& store, const Selected& points);
 

@@ -239,8 +239,11 @@ void compute_tangents(Detail& detail, const TangentsOptions& options) {
 
   Attribute result(Domain::vertex, "tangent", type_of<Vec4>);
   Vec4* tangents = result.overwrite<Vec4>(store.vertices.slots, store.vertices.capacity);
+  const Progress sharing = part_of(options.progress, 0, 0.6F);
+  Meter meter(sharing, store.primitives.slots);
   parallel_chunks(store.primitives.slots, default_grain,
                   [&](std::uint32_t begin, std::uint32_t end) {
+                    meter.advance(end - begin);
                     Triangulator triangulator;
                     store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
                       const Corners run = store.corners[primitive];

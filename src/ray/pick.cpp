@@ -192,7 +192,7 @@ std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycast
       found.push_back({std::sqrt(squared) / p.z(), p.w(), point, 0});
   };
   const auto nearest = nearest_accepted(store.points, measure, [&](const Nearby& each) {
-    return options.hidden ||
+    return options.include_hidden ||
            lens.sees_on(store, raycaster, store.positions()[each.slot], each.slot, each.slot);
   });
   return nearest ? std::optional(store.point_id(nearest->slot)) : std::nullopt;
@@ -230,7 +230,7 @@ std::optional<EdgePick> pick_edge(const Detail& detail, const Raycaster& raycast
     const std::uint32_t end = edge_end(store, each.slot);
     const Vec3 place =
         (1 - each.t) * store.vertex_position(each.slot) + each.t * store.positions()[end];
-    return options.hidden ||
+    return options.include_hidden ||
            lens.sees_on(store, raycaster, place, store.vertex_points[each.slot], end);
   });
   return nearest ? std::optional(EdgePick{store.vertex_id(nearest->slot), nearest->t})
@@ -247,7 +247,7 @@ std::vector<PointId> lasso_points(const Detail& detail, const Raycaster& raycast
   const Store& store = store_of(detail);
   const Lens lens(viewport);
   const auto sees = [&](std::uint32_t point, const Vec3& place) {
-    return options.hidden || lens.sees_on(store, raycaster, place, point, point);
+    return options.include_hidden || lens.sees_on(store, raycaster, place, point, point);
   };
   std::vector<PointId> points;
   for (const std::uint32_t slot : slots_in_lasso(
@@ -269,7 +269,7 @@ std::vector<PrimitiveId> lasso_primitives(const Detail& detail, const Raycaster&
     return (sum / store.corners[primitive].count()).cast<float>();
   };
   const auto sees = [&](std::uint32_t primitive, const Vec3& place) {
-    return options.hidden ||
+    return options.include_hidden ||
            lens.sees(raycaster, place, [&](PrimitiveId other) { return other.slot == primitive; });
   };
   std::vector<PrimitiveId> primitives;

@@ -90,8 +90,7 @@ Raycaster::Raycaster(Snapshot snapshot, const Progress& progress)
 void Raycaster::update(Snapshot snapshot, const Progress& progress) {
   if (&impl::Packed::of(snapshot) == &impl::Packed::of(scene_->snapshot())) return;
   // Taking a reference orders our writes after the reads of a copy that has just gone.
-  if (std::shared_ptr(scene_).use_count() == 2 && scene_->can_follow(snapshot))
-    return scene_->follow(std::move(snapshot));
+  if (std::shared_ptr(scene_).use_count() == 2 && scene_->follow(snapshot)) return;
   scene_ = std::make_shared<Scene>(std::move(snapshot),
                                    impl::SceneOptions{.progress = progress, .follows_edits = true});
 }

@@ -72,9 +72,9 @@ class Scene {
   explicit Scene(Snapshot snapshot, const SceneOptions& options = {});
   static const Scene& of(const Raycaster& raycaster) { return *raycaster.scene_; }
 
-  /// Whether a refit can bring the Scene to another Snapshot, which `follow` then does.
-  bool can_follow(const Snapshot& next) const;
-  void follow(Snapshot next);
+  /// Refits the Scene to another Snapshot. If that cannot be done, returns false and changes
+  /// nothing.
+  bool follow(const Snapshot& next);
 
   RTCScene handle() const { return scene_.get(); }
   const Snapshot& snapshot(std::size_t part = 0) const { return parts_[part].snapshot; }
@@ -111,6 +111,7 @@ class Scene {
                         std::span<const std::uint32_t> indices, std::size_t number,
                         RTCBuildQuality quality);
   void add_slices();
+  bool has_layout_of(const Snapshot& next) const;
   void add_instances(const Progress& progress);
   void commit(RTCScene scene, const Progress& progress) const;
   void throw_if_failed() const;

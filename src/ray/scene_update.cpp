@@ -29,7 +29,7 @@ void Scene::add_slices() {
   }
 }
 
-bool Scene::can_follow(const Snapshot& next) const {
+bool Scene::has_layout_of(const Snapshot& next) const {
   const Box3& bounds = next.bounds();
   const auto stays_exact = [&](int axis) {
     const auto [low, high] = std::minmax({shift_[axis] / 2, shift_[axis] * 2});
@@ -40,8 +40,10 @@ bool Scene::can_follow(const Snapshot& next) const {
          stays_exact(2);
 }
 
-void Scene::follow(Snapshot next) {
-  enum Change : std::uint8_t { none, moved, rewired };
+bool Scene::follow(const Snapshot& next) {
+  if (!has_layout_of(next)) return false;
+  // Embree leaves out a triangle that it cannot trace, and a refit neither drops nor restores one.
+  enum Change : std::uint8_t { none, moved, rewired, untraceable };
   std::vector<Change> blocks(chunk_count(shifted_.size(), position_block), none);
   std::vector<Change> slices(slice_vertices_.size(), none);
   const auto before = snapshot().positions();
@@ -49,8 +51,15 @@ void Scene::follow(Snapshot next) {
   parallel_chunks(now.size(), position_block, [&](std::size_t begin, std::size_t end) {
     if (std::memcmp(before[begin].data(), now[begin].data(), (end - begin) * sizeof(Vec3)) == 0)
       return;
-    for (std::size_t i = begin; i < end; ++i) shifted_[i] = now[i] - shift_;
-    blocks[begin / position_block] = moved;
+    bool is_sound = true;
+    for (std::size_t i = begin; i < end; ++i)
+      is_sound = is_sound && is_traceable(shifted_[i]) && is_traceable(now[i] - shift_);
+    blocks[begin / position_block] = is_sound ? moved : untraceable;
+  });
+  if (std::ranges::count(blocks, untraceable) > 0) return false;
+  parallel_chunks(now.size(), position_block, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end && blocks[begin / position_block] == moved; ++i)
+      shifted_[i] = now[i] - shift_;
   });
   parallel_chunks(
       next.indices().size(), 3 * slice_triangles, [&](std::size_t begin, std::size_t end) {
@@ -67,7 +76,7 @@ void Scene::follow(Snapshot next) {
                                             &blocks[highest / position_block] + 1);
         }
       });
-  parts_[0].snapshot = std::move(next);
+  parts_[0].snapshot = next;
 
   for (unsigned slice = 0; slice < slices.size(); ++slice) {
     if (slices[slice] == none) continue;
@@ -77,6 +86,7 @@ void Scene::follow(Snapshot next) {
     rtcCommitGeometry(mesh);
   }
   commit(handle(), {});
+  return true;
 }
 
 }  // namespace kiln::impl

@@ -10,7 +10,7 @@ namespace kiln {
 namespace impl {
 namespace {
 
-struct Outline {
+struct CornerPlaces {
   Vec3d operator()(std::size_t corner) const { return positions[points[corner]].cast<double>(); }
 
   const Vec3* positions;
@@ -39,7 +39,7 @@ double diagonal_merit(const Vec3d& a, const Vec3d& b, const Vec3d& c, const Vec3
 
 /// Lays the outline flat, counter-clockwise. Returns the height that rounding alone could give a
 /// triangle, or nothing if the outline has no area to face by.
-std::optional<double> flatten(const Outline& outline, std::vector<Vec2>& flat) {
+std::optional<double> flatten(const CornerPlaces& outline, std::vector<Vec2>& flat) {
   Vec3d normal = polygon_normal(outline.size, outline);
   if (!normal.allFinite() || normal.isZero(0)) return std::nullopt;
   normal.normalize();
@@ -88,7 +88,7 @@ std::span<const Triangle> Triangulator::run_carefully(const Vec3* positions,
                                                       std::uint32_t size) {
   triangles_.resize(size - 2);
   Triangle* out = triangles_.data();
-  const Outline at{positions, points, size};
+  const CornerPlaces at{positions, points, size};
   if (size == 4) {
     const bool second_is_better =
         diagonal_merit(at(1), at(2), at(3), at(0)) > diagonal_merit(at(0), at(1), at(2), at(3));

@@ -45,7 +45,7 @@ TEST_CASE("a wide sun is half hidden by an edge, and a small disc hides its shar
   Lighting lighting = darkness();
   lighting.sun_direction = Vec3::UnitY();
   lighting.sun_colour = Vec3::Ones();
-  lighting.sun_degrees = 20;
+  lighting.sun_width_degrees = 20;
   const Detail half = polygon({{{0, 0, -9}, {0, 0, 9}, {9, 0, 0}}});
   CHECK(light_at_origin(lighting, {.occluders = {overhead(half, 1)}}).x() ==
         Approx(0.5).margin(0.01));
@@ -98,7 +98,7 @@ TEST_CASE("sunlight bounces off the ground onto a wall") {
   Lighting lighting = darkness();
   lighting.sun_direction = Vec3::UnitY();
   lighting.sun_colour = Vec3::Ones();
-  lighting.sun_degrees = 0;
+  lighting.sun_width_degrees = 0;
   lighting.bounces = 1;
   Detail wall = polygon({{{0, 1, 0}, {1, 1, 0}, {1, 2, 0}, {0, 2, 0}}});
   bake_light(wall, lighting, {.samples = 16, .attribute = "grey.r", .ground = 0});

@@ -53,7 +53,7 @@ TEST_CASE("a module includes only modules in the rows above its own") {
   for (const char* root : {"src", "include/kiln"}) {
     for (const auto& entry : fs::recursive_directory_iterator(source_path(root))) {
       if (!entry.is_regular_file() || entry.path().parent_path() == source_path(root)) continue;
-      const std::string module = entry.path().parent_path().filename().string();
+      const std::string module = fs::relative(entry.path(), source_path(root)).begin()->string();
       std::ifstream file(entry.path());
       for (std::string line; std::getline(file, line);) {
         const std::size_t start = line.starts_with("#include \"")       ? 10

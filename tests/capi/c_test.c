@@ -35,8 +35,9 @@ static void test_editing(void) {
   const kiln_handle mesh = unit_square();
   const char* names[6] = {"caf\xC3\xA9"};
   const char* options[] = {"distance=2", "back"};
-  uint32_t sizes[6];
-  uint8_t closed[6];
+  const char* second_face[] = {"group=1"};
+  size_t redo = 0;
+  kiln_primitive faces[7];
   uint32_t points[24];
   int32_t storage = 0;
   int32_t size = 0;
@@ -47,8 +48,9 @@ static void test_editing(void) {
   OK(kiln_history_create(mesh, 1 << 20, &history));
   OK(kiln_run(mesh, "extrude", 0, options, 2));
   OK(kiln_history_record(history, "Extrude", 0));
-  OK(kiln_detail_read_primitives(mesh, sizes, closed, 6, points, 24));
-  CHECK(sizes[5] == 4 && closed[5] == 1 && points[23] < 8);
+  OK(kiln_detail_read_primitives(mesh, 0, 6, faces));
+  OK(kiln_detail_read_vertices(mesh, 0, 24, points));
+  CHECK(faces[5].vertex_count == 4 && faces[5].closed == 1 && points[23] < 8);
   OK(kiln_detail_select(mesh, KILN_POINT, "@P.z>1", points, 2, &count));
   CHECK(count == 4);
   OK(kiln_run(mesh, "info", 0, NULL, 0));
@@ -64,6 +66,15 @@ static void test_editing(void) {
   OK(kiln_run(loaded, "merge", loaded, NULL, 0));
   CHECK(count_of(loaded, KILN_POINT) == 16);
 
+  OK(kiln_run(loaded, "delete", 0, second_face, 1));
+  OK(kiln_detail_read_primitives(loaded, 0, 7, faces));
+  OK(kiln_detail_read(loaded, KILN_PRIMITIVE, "name", KILN_STRING, 1, 0, 6, names));
+  CHECK(faces[1].vertex_count == 0 && faces[2].first_vertex == 8 && names[1][0] == 0);
+  OK(kiln_detail_compact(loaded));
+  CHECK(count_of(loaded, KILN_PRIMITIVE) == 11);
+
+  OK(kiln_history_counts(history, &count, &redo));
+  CHECK(count == 1 && redo == 0 && strcmp(kiln_last_output(), "Extrude\n") == 0);
   OK(kiln_history_undo(history));
   CHECK(count_of(mesh, KILN_PRIMITIVE) == 1);
   CHECK(kiln_history_undo(history) == KILN_NOT_FOUND);
@@ -76,8 +87,8 @@ static void test_editing(void) {
 static void test_queries(void) {
   const kiln_handle mesh = unit_square();
   const kiln_field field = {"P", KILN_FORMAT_FLOAT32, 3, 0};
-  const kiln_range all_vertices = {0, 4};
-  const kiln_range all_indices = {0, 6};
+  const kiln_interval all_vertices = {0, 4};
+  const kiln_interval all_indices = {0, 6};
   const kiln_ray rays[] = {{{0.9F, 0.5F, 5}, {0, 0, -1}, INFINITY},
                            {{2, 0, 5}, {0, 0, -1}, INFINITY}};
   const kiln_camera camera = {{0, 0, 9}, {0, 0, 0}, {0, 1, 0}, 40, 0};
@@ -90,7 +101,7 @@ static void test_queries(void) {
   uint32_t order[12];
   kiln_hit hits[2];
   kiln_pair pair;
-  kiln_range range;
+  kiln_interval range;
   int32_t collides = 0;
   size_t count = 0;
   kiln_handle snapshot = 0;

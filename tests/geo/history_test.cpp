@@ -177,4 +177,17 @@ TEST_CASE("a drag is one step, a budget forgets the oldest, and no handle comes 
   CHECK((exact_state(mesh) == before));
 }
 
+TEST_CASE("a run inside another takes back its own edits if it throws") {
+  Detail mesh = box();
+  History history(mesh);
+  history.run("Outer", [&] {
+    mesh.add_point(Vec3::Zero());
+    CHECK(error_of(
+        [&] { history.run("Inner", [&] { subdivide(mesh), extrude(mesh, {"nothing"}); }); }));
+  });
+  CHECK(mesh.point_count() == 9);
+  history.undo();
+  CHECK((contents(mesh) == contents(box())));
+}
+
 }  // namespace kiln::test

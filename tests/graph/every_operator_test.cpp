@@ -39,6 +39,9 @@ std::any lively_options(const impl::Step& step, const char* group) {
       {"paint", "origin=0,0,5 radius=0.5"},
       {"render-state", "blend=add"},
       {"colliders", "shape=hull"},
+      {"boolean", "op=subtract seam-group=x"},
+      {"bevel", "segments=2"},
+      {"clip", "cap= keep=both"},
       {"revolve", "segments=3"},
       {"resample", "segments=3"}};
   std::any options = step.defaults;
@@ -58,7 +61,7 @@ std::optional<Detail> try_step(const impl::Step& step, const Detail& mesh, const
                                int threads) {
   impl::Call call{.detail = mesh,
                   .second = step.name == "sweep" ? circle({.segments = 3}) : random_mesh(9, 2)};
-  if (step.name == "inside") call.second = box();
+  if (step.name == "inside" || step.name == "boolean") call.second = box();
   if (step.name == "copy-to-points")
     make_group(call.second, {.name = "some", .kind = ElementKind::point});
   std::optional<Error> error;
@@ -68,7 +71,7 @@ std::optional<Detail> try_step(const impl::Step& step, const Detail& mesh, const
   if (!error) return call.detail;
   INFO(error->what());
   CHECK((error->code() == ErrorCode::invalid_argument &&
-         (step.name == "fill" || step.name == "dissolve")));
+         (step.name == "fill" || step.name == "dissolve" || step.name == "bridge")));
   CHECK((contents(call.detail) == contents(mesh)));
   return std::nullopt;
 }
@@ -156,7 +159,7 @@ TEST_CASE("every operator gives the same bytes on one thread and two") {
     if (!is_operator(step)) continue;
     CAPTURE(step.name);
     const Detail& mesh = step.name.starts_with("bake-") || step.name == "sort-cards" ||
-                                 step.name == "self-intersections"
+                                 step.name == "boolean" || step.name == "self-intersections"
                              ? ring
                              : tangle;
     const auto bytes = [&](int threads) {

@@ -61,8 +61,8 @@ TEST_CASE("a Graph cooks only what a change reaches") {
   Graph graph(folder.write(
       "r.json",
       R"({"version": 1, "parameters": {"r": 1, "n": 2, "lift": "n * 2", "file": {"text": "part"}},
-    "nodes": {"a": {"op": "load", "file": "{file}.obj"}, "b": {"op": "wrangle", "code": "P.y += lift"},
-              "c": {"op": "sphere", "radius": "r"}, "unused": {"op": "torus"}, "d": {"op": "merge", "inputs": ["b", "c"]}}})"));
+    "nodes": {"a": {"step": "load", "file": "{file}.obj"}, "b": {"step": "wrangle", "code": "P.y += lift"},
+              "c": {"step": "sphere", "radius": "r"}, "unused": {"step": "torus"}, "d": {"step": "merge", "inputs": ["b", "c"]}}})"));
   CHECK(fails_with(ErrorCode::cancelled, [&] { graph.cook({[](float) { return false; }}); }));
   CHECK(contains(cooked_names(graph), "d"));
   graph.set("r", 1);
@@ -81,10 +81,10 @@ TEST_CASE("a Graph cooks only what a change reaches") {
 
 TEST_CASE("loops repeat, go piece by piece, and see nodes outside") {
   const TempFolder folder;
-  Graph graph(folder.write("r.json", R"({"version": 1, "nodes": {"brick": {"op": "box"},
-    "row": {"op": "repeat", "count": 2, "nodes": {"moved": {"op": "transform", "translate": [2, 0, 0]},
-                                                  "more": {"op": "merge", "inputs": ["moved", "brick"]}}},
-    "each": {"op": "for-each", "nodes": {"tall": {"op": "transform", "scale": [1, "piece + pieces", 1]}}}}})"));
+  Graph graph(folder.write("r.json", R"({"version": 1, "nodes": {"brick": {"step": "box"},
+    "row": {"step": "repeat", "count": 2, "nodes": {"moved": {"step": "transform", "translate": [2, 0, 0]},
+                                                  "more": {"step": "merge", "inputs": ["moved", "brick"]}}},
+    "each": {"step": "for-each", "nodes": {"tall": {"step": "transform", "scale": [1, "piece + pieces", 1]}}}}})"));
   const Detail mesh = graph.cook().detail;
   mesh.validate();
   CHECK(summarise(mesh).volume == Approx(3 + 4 + 5));
@@ -92,19 +92,21 @@ TEST_CASE("loops repeat, go piece by piece, and see nodes outside") {
 
 TEST_CASE("bad recipes are refused with the node's name") {
   const auto [nodes, message] = GENERATE(table<std::string, std::string>(
-      {{R"("a": {"op": "fuse", "input": "b"}, "b": {"op": "fuse"}, "c": {"op": "box"})",
+      {{R"("a": {"step": "fuse", "input": "b"}, "b": {"step": "fuse"}, "c": {"step": "box"})",
         "node 'b' is in a cycle"},
-       {R"("a": {"op": "bocks"})", "node 'a': there is no step 'bocks'"},
-       {R"("a": {"op": "box", "sise": 1})", "did you mean 'size'"},
-       {R"("a": {"op": "box", "size": "wide"})", "node 'a': 'size': there is no parameter 'wide'"},
-       {R"("a": {"op": "box", "size": [1, 2]})", "node 'a': 'size' must be 3 numbers"},
-       {R"("a": {"op": "box", "size": {}})", "node 'a': 'size': expected a number"},
-       {R"("a": {"op": "box"}, "b": {"op": "fuse", "group": 3})", "node 'b': 'group' must be text"},
-       {R"("a": {"op": "box"}, "b": {"op": "fuse", "input": "z"})",
+       {R"("a": {"step": "bocks"})", "node 'a': there is no step 'bocks'"},
+       {R"("a": {"step": "box", "sise": 1})", "did you mean 'size'"},
+       {R"("a": {"step": "box", "size": "wide"})",
+        "node 'a': 'size': there is no parameter 'wide'"},
+       {R"("a": {"step": "box", "size": [1, 2]})", "node 'a': 'size' must be 3 numbers"},
+       {R"("a": {"step": "box", "size": {}})", "node 'a': 'size': expected a number"},
+       {R"("a": {"step": "box"}, "b": {"step": "fuse", "group": 3})",
+        "node 'b': 'group' must be text"},
+       {R"("a": {"step": "box"}, "b": {"step": "fuse", "input": "z"})",
         "node 'b': there is no node 'z'"},
-       {R"("a": {"op": "box"}, "b": {"op": "save", "file": "x.obj"})", "command line only"},
-       {R"("a": {"op": "box"}, "a": {"op": "box"})", "given twice"},
-       {R"("a": {"op": "box",})", "line 1"},
+       {R"("a": {"step": "box"}, "b": {"step": "save", "file": "x.obj"})", "command line only"},
+       {R"("a": {"step": "box"}, "a": {"step": "box"})", "given twice"},
+       {R"("a": {"step": "box",})", "line 1"},
        {"\"a\": " + std::string(100, '['), "nested"}}));
   const TempFolder folder;
   const fs::path path = folder.write("r.json", R"({"version": 1, "nodes": {)" + nodes + "}}");
@@ -115,7 +117,7 @@ TEST_CASE("bad recipes are refused with the node's name") {
 }
 
 TEST_CASE("the gallery cooks the same on one thread and two") {
-  const std::string name = GENERATE("tower", "rock", "tree", "fence", "terrain");
+  const std::string name = GENERATE("tower", "rock", "tree", "fence", "terrain", "crate", "die");
   Graph graph(source_path("data/recipes") / (name + ".json"));
   Detail mesh;
   with_threads(2, [&] { mesh = graph.cook().detail; });

@@ -111,9 +111,7 @@ TEST_CASE("a faceted mesh simplifies once its normals are ignored, and a part le
 
 TEST_CASE("levels of detail are named, numbered and each smaller") {
   Detail mesh = torus({.rows = 32, .columns = 64});
-  LodOptions options;
-  options.levels = 2;
-  const auto results = add_lods(mesh, options);
+  const auto results = add_lods(mesh, {.levels = 2});
   mesh.validate();
   CHECK(select_primitives(mesh, "@name=mesh_LOD0").size() == 2048);
   CHECK(select_primitives(mesh, "@name=mesh_LOD1").size() == results[0].triangles);

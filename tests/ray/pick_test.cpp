@@ -39,7 +39,7 @@ TEST_CASE("picking on a cube finds what faces the camera, and agrees with the re
   const std::vector<Vec2> everything = box_lasso({300, 300}, {-100, -100});
   CHECK(lasso_points(cube, rays, viewport, everything).size() == 7);
   CHECK(lasso_primitives(cube, rays, viewport, everything).size() == 3);
-  CHECK(lasso_primitives(cube, rays, viewport, everything, {.hidden = true}).size() == 6);
+  CHECK(lasso_primitives(cube, rays, viewport, everything, {.include_hidden = true}).size() == 6);
   CHECK(lasso_points(cube, rays, viewport, {}).empty());
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { pick_primitive(rays, {}, Vec2::Zero()); }));
 }
@@ -89,6 +89,18 @@ TEST_CASE("an updated Raycaster answers as a new one does, and its copies stay a
     }
   }
   CHECK(contents(copy->snapshot()) != contents(rays.snapshot()));
+}
+
+TEST_CASE("a Raycaster recovers from a point that was not finite") {
+  Detail mesh = grid({.rows = 4, .columns = 4});
+  Raycaster rays{Snapshot()};
+  for (const float height :
+       {0.0F, std::numeric_limits<float>::quiet_NaN(), 0.0F, unlimited, 0.1F}) {
+    mesh.set_position(mesh.point_at(12), {0, height, 0});
+    rays.update(compile(mesh));
+    CHECK(rays.any_hit({{0.05F, 1, 0.02F}, {0, -1, 0}}) == std::isfinite(height));
+    CHECK(rays.any_hit({{0.4F, 1, 0.45F}, {0, -1, 0}}));
+  }
 }
 
 }  // namespace kiln::test

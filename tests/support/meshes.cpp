@@ -133,4 +133,34 @@ Detail random_mesh(std::uint32_t seed, std::size_t primitives) {
   return mesh;
 }
 
+double closed_volume(const Detail& detail) {
+  detail.validate();
+  std::array<std::vector<std::pair<std::uint32_t, std::uint32_t>>, 2> edges;
+  for (const VertexId corner : detail.vertices()) {
+    const std::array ends{detail.point(corner).slot, detail.point(detail.next(corner)).slot};
+    edges[0].emplace_back(ends[0], ends[1]);
+    edges[1].emplace_back(ends[1], ends[0]);
+  }
+  for (auto& each : edges) std::ranges::sort(each);
+  REQUIRE((edges[0] == edges[1]));
+  const Summary summary = summarise(detail);
+  REQUIRE(summary.unused_points == 0);
+  return summary.volume;
+}
+
+bool has_simple_faces(const Detail& detail) {
+  for (const PrimitiveId face : detail.primitives()) {
+    std::vector<std::uint32_t> points = point_slots(detail, face);
+    std::ranges::sort(points);
+    if (std::ranges::adjacent_find(points) != points.end()) return false;
+  }
+  return true;
+}
+
+Detail box_between(const Vec3& low, const Vec3& high) {
+  Detail mesh = box({.size = high - low});
+  transform(mesh, {.translate = (low + high) / 2});
+  return mesh;
+}
+
 }  // namespace kiln::test

@@ -57,6 +57,13 @@ std::vector<std::uint32_t> point_slots(const Detail& detail, PrimitiveId primiti
 /// attributes and groups on every domain.
 Detail random_mesh(std::uint32_t seed, std::size_t primitives = 60);
 
+/// Validates it, and requires that as many polygon edges run one way between any two points as run
+/// the other. Returns its volume.
+double closed_volume(const Detail& detail);
+/// Whether no polygon has a point twice.
+bool has_simple_faces(const Detail& detail);
+Detail box_between(const Vec3& low, const Vec3& high);
+
 /// A folder that is removed with all that it holds.
 class TempFolder {
  public:

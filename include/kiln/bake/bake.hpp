@@ -87,7 +87,7 @@ struct PointLight {
 struct Lighting {
   Vec3 sun_direction{0.55F, 0.75F, 0.35F};  ///< Toward the sun.
   Vec3 sun_colour{0.72F, 0.64F, 0.5F};      ///< What a surface that faces it gets.
-  float sun_degrees = 3;                    ///< Its apparent width, which softens shadows; to 90.
+  float sun_width_degrees = 3;              ///< Its apparent width, which softens shadows; to 90.
   Vec3 sky{0.2F, 0.25F, 0.34F};             ///< Straight up. An open surface gets just its colour.
   std::optional<Vec3> horizon;              ///< Unset, it is the sky's colour.
   std::optional<Vec3> nadir;                ///< Straight down. Unset, it is the horizon's.

@@ -20,8 +20,8 @@ struct PaintOptions {
   float opacity = 1;
   bool facing = false;   ///< Only on faces whose front is toward the ray's origin.
   bool visible = false;  ///< Only where nothing hides the place from the ray's origin.
-  std::string attribute =
-      "Cd";  ///< A name, or one channel such as "Cd.g". A new name is a mask from 0.
+  /// A name, or one channel such as "Cd.g". A new name is a mask from 0.
+  std::string attribute = "Cd";
   Combine combine = Combine::replace;
 };
 

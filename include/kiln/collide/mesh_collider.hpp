@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <kiln/base/filter.hpp>
+#include <kiln/base/progress.hpp>
 #include <kiln/collide/contact.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
@@ -53,9 +54,9 @@ bool overlaps(const PlacedMesh& mesh, const Shape3& shape,
               const std::optional<Filter>& filter = {});
 
 /// Nothing if they do not collide. Otherwise the primitives that touch, in slot order and each
-/// once: none, if the one lies wholly inside the other.
+/// once: none, if the one lies wholly inside the other. `progress` hears only 0, and can cancel.
 std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
-    const PlacedMesh& a, const PlacedMesh& b);
+    const PlacedMesh& a, const PlacedMesh& b, const Progress& progress = {});
 std::optional<std::vector<PrimitiveId>> touching_primitives(
     const PlacedMesh& mesh, const Shape3& shape, const std::optional<Filter>& filter = {});
 

@@ -80,13 +80,11 @@ inline constexpr ValueType type_of<Eigen::Quaternion<T>> = tuple_of(type_of<T>, 
 /// `float`, `double`, `int32_t`, `int64_t` or `std::string`, or up to 16 of one of them in a
 /// `std::array`, a fixed-size Eigen matrix or a quaternion.
 template <class T>
-concept AttributeValue = impl::type_of<T>
-.size >= 1 && impl::type_of<T>.size <= 16;
+concept AttributeValue = (impl::type_of<T>.size >= 1 && impl::type_of<T>.size <= 16);
 
 /// An AttributeValue made of numbers, which a span can show directly.
 template <class T>
-concept NumericValue = AttributeValue<T> && impl::type_of<T>
-.storage != Storage::string;
+concept NumericValue = (AttributeValue<T> && impl::type_of<T>.storage != Storage::string);
 
 /// What is left unset follows the name: `N` is a normal, `Cd` a colour that starts white, `uv` a
 /// texcoord, and so on (see docs/detail.md). Other names have no role and start at zero.

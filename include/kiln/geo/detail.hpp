@@ -58,8 +58,7 @@ class Detail {
   Detail& operator=(Detail other) noexcept;
   ~Detail();
 
-  // ---- Elements
-  // ----------------------------------------------------------------------------------
+  // ---- Elements ----
 
   std::size_t point_count() const;
   std::size_t vertex_count() const;
@@ -85,8 +84,7 @@ class Detail {
     return contains(Element(id));
   }
 
-  // ---- Topology
-  // ----------------------------------------------------------------------------------
+  // ---- Topology ----
 
   /// The primitive's corners, in order.
   IdRange<Domain::vertex> vertices(PrimitiveId primitive) const;
@@ -110,9 +108,8 @@ class Detail {
   /// only polygon edges there, so null on borders, non-manifold edges and flipped neighbours.
   VertexId opposite(VertexId edge) const;
 
-  // ---- Edits
-  // ------------------------------------------------------------------------------------- New
-  // elements take each attribute's default. Single adds reuse holes; bulk adds go at the end.
+  // ---- Edits ----
+  // New elements take each attribute's default. Single adds reuse holes; bulk adds go at the end.
 
   PointId add_point(const Vec3& position);
   IdRange<Domain::point> add_points(std::span<const Vec3> positions);
@@ -171,9 +168,8 @@ class Detail {
   /// come out in primitive order. Every handle goes stale: look elements up by their new slots.
   SlotMap compact();
 
-  // ---- Attributes
-  // -------------------------------------------------------------------------------- Every Detail
-  // has the point attribute `P`, a Vec3.
+  // ---- Attributes ----
+  // Every Detail has the point attribute `P`, a Vec3.
 
   /// Does nothing if the domain already has the attribute with this type and role.
   template <AttributeValue T>
@@ -265,8 +261,7 @@ class Detail {
     return {{static_cast<Scalar*>(pin.get()), rows(domain), type.size}, pin};
   }
 
-  // ---- Groups: named sets of points, vertices or primitives
-  // -----------------------------------------
+  // ---- Groups: named sets of points, vertices or primitives ----
 
   /// Does nothing if the group exists. A vertex group with `Role::edge` is a set of edges.
   void add_group(Domain domain, std::string_view name, Role role = Role::none);
@@ -288,8 +283,7 @@ class Detail {
   std::vector<VertexId> vertex_group(std::string_view name) const;
   std::vector<PrimitiveId> primitive_group(std::string_view name) const;
 
-  // ---- The whole
-  // -----------------------------------------------------------------------------------
+  // ---- The whole ----
 
   const MaterialTable& materials() const;
   /// Adds or replaces an entry of the table.

@@ -33,14 +33,16 @@ class History {
   History& operator=(History&& other) noexcept;
   ~History();
 
-  /// Makes a step of all that has changed since the last one, if anything has, and says whether it
-  /// did. Steps in a row that have the same `drag`, other than 0, merge into one.
-  bool record(std::string name, std::uint64_t drag = 0);
+  /// Makes a step of all that has changed since the last one, and says whether there is such a
+  /// step. Steps in a row with the same `merge_key`, other than 0, become one under the latest
+  /// name; give each drag a number of its own.
+  bool record(std::string name, std::uint64_t merge_key = 0);
   /// Takes back all that has changed since the last step.
   void revert();
   /// Calls `edits` and records them, or reverts them if it throws. A `run` inside another is part
-  /// of the outer one; any other change to the History from there throws `invalid_argument`.
-  bool run(std::string name, const std::function<void()>& edits, std::uint64_t drag = 0);
+  /// of the outer one, and copies the arrays that it writes; any other change to the History from
+  /// there throws `invalid_argument`.
+  bool run(std::string name, const std::function<void()>& edits, std::uint64_t merge_key = 0);
 
   /// Each returns false if there is no such step. A new step forgets those that could be redone.
   bool undo();

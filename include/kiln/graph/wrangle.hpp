@@ -13,8 +13,8 @@ struct WrangleOptions {
   Selection group;
   std::string code;  ///< Such as "P.y += 0.2 * noise(P.x, 0, P.z)". See docs/expressions.md.
   Domain domain = Domain::point;
-  std::map<std::string, double, std::less<>>
-      constants;  ///< Further names; a tuple is "a.0", "a.1".
+  /// Further names; a tuple is "a.0", "a.1".
+  std::map<std::string, double, std::less<>> constants;
   Progress progress;
 };
 

@@ -96,8 +96,8 @@ Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOpt
 struct ScatterOptions {
   Selection group;  ///< Polygons.
   int count = 100;
-  std::string
-      density;        ///< If not empty, an attribute that weights the area; at or below 0 is bare.
+  /// If not empty, an attribute that weights the area; at or below 0 is bare.
+  std::string density;
   float spacing = 0;  ///< No two points are this near. Fewer than `count` may then fit.
   std::uint32_t seed = 0;
   std::string new_group;  ///< A point group.

@@ -18,11 +18,12 @@ struct CreateAttributeOptions {
   Domain domain = Domain::point;
   std::vector<double> value{0};     ///< Its length is the tuple size.
   std::optional<std::string> text;  ///< Set, it makes a string attribute.
-  std::optional<Storage> storage;  ///< Unset, it is that of the attribute if it exists, or float32;
-                                   ///< or int64 for a filter's bits.
+  /// Unset, it is that of the attribute if it exists; else float32, or int64 for a filter's bits.
+  std::optional<Storage> storage;
   std::optional<Role> role;
 };
 
+/// Sets the selected elements to one value. Throws `type_mismatch` if the name has another type.
 void create_attribute(Detail& detail, const CreateAttributeOptions& options);
 
 struct DeleteAttributeOptions {
@@ -38,6 +39,7 @@ struct RenameAttributeOptions {
   std::string to;  ///< Must be free.
 };
 
+/// Throws `not_found`, or `invalid_argument` if the new name is taken.
 void rename_attribute(Detail& detail, const RenameAttributeOptions& options);
 
 struct CopyAttributeOptions {
@@ -58,6 +60,8 @@ struct PromoteOptions {
   std::string new_name;  ///< If not empty, the result's name; the original then stays.
 };
 
+/// Moves an attribute to another domain, reducing the values of the elements that each new one
+/// touches.
 void promote(Detail& detail, const PromoteOptions& options);
 
 struct RandomiseOptions {

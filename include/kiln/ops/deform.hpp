@@ -33,6 +33,7 @@ struct TwistOptions {
   Axis axis = Axis::y;
 };
 
+/// Turns each cross-section about the line, by the whole angle at the high end.
 void twist(Detail& detail, const TwistOptions& options = {});
 
 struct BendOptions {
@@ -51,6 +52,7 @@ struct TaperOptions {
   Axis axis = Axis::y;
 };
 
+/// Scales each cross-section, evenly from 1 at the low end.
 void taper(Detail& detail, const TaperOptions& options = {});
 
 }  // namespace kiln

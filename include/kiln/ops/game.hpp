@@ -13,6 +13,7 @@ namespace kiln {
 
 struct TangentsOptions {
   std::string uv = "uv";  ///< The texture coordinates of the normal map.
+  Progress progress;
 };
 
 /// Writes MikkTSpace's tangents (Mikkelsen, 2008) for the triangles that `compile` makes, as the
@@ -44,8 +45,16 @@ struct SimplifyResult {
 /// made afresh.
 SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
 
-struct LodOptions : SimplifyOptions {
-  int levels = 3;  ///< Those to add, each with `ratio` of the triangles of the one before.
+struct LodOptions {
+  Selection group;     ///< Polygons.
+  int levels = 3;      ///< Those to add; 1 to 16.
+  float ratio = 0.5F;  ///< The share of the level before that each keeps.
+  // As for `simplify`.
+  float max_error = 0.05F;
+  bool keep_borders = false;
+  std::vector<std::string> ignore;
+  std::vector<std::string> keep;
+  Progress progress;
 };
 
 /// Adds simplified copies of the polygons. Each level's `name` gains "_LOD1" and so on, and the

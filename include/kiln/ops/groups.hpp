@@ -43,6 +43,7 @@ struct PromoteGroupOptions {
   std::string new_name;   ///< If not empty, the result's name; the original then stays.
 };
 
+/// Turns a group into one of another kind of element.
 void promote_group(Detail& detail, const PromoteGroupOptions& options);
 
 struct DeleteGroupOptions {

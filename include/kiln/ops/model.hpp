@@ -21,6 +21,7 @@ struct ExtrudeOptions {
   bool back = false;        ///< Also leave the faces behind, reversed, which closes a sheet.
   std::string front_group;
   std::string side_group;
+  Progress progress;
 };
 
 struct ExtrudeResult {
@@ -38,11 +39,38 @@ struct InsetOptions {
   bool individual = false;
   std::string front_group;
   std::string side_group;
+  Progress progress;
 };
 
 /// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was. The
 /// distance is not clamped: one wider than the faces at the border folds them.
 ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
+
+struct ShellOptions {
+  Selection group;  ///< Polygons.
+  float thickness = 0.1F;
+  bool outward = false;   ///< Grow in front of the surface, not behind it.
+  std::string new_group;  ///< The second surface.
+  std::string side_group;
+  Progress progress;
+};
+
+/// Gives a surface thickness: it stays, and a second one is joined to it along its borders. A
+/// closed surface becomes hollow. The result's `front` is the second surface. As with `extrude`, a
+/// thickness greater than the radius of a bend folds it.
+ExtrudeResult shell(Detail& detail, const ShellOptions& options = {});
+
+struct BridgeOptions {
+  Selection group;  ///< Edges. The open ones among them must form two loops.
+  int segments = 1;
+  int twist = 0;  ///< Steps round the second loop, from the match with the least twist.
+  std::string new_group;
+};
+
+/// Joins two loops of open edges by a tube: of quads, and of triangles where one loop has more
+/// points. If there is a `uv`, it runs 0 to 1 round the tube and along it. Throws
+/// `invalid_argument` for any other number of loops.
+Made bridge(Detail& detail, const BridgeOptions& options = {});
 
 struct SweepOptions {
   Selection group;  ///< The paths: polylines, or polygons for loops.

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/progress.hpp>
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 
@@ -24,6 +25,8 @@ struct DeleteOptions {
   bool keep_points = false;           ///< Keep the points that deleted primitives leave unused.
 };
 
+/// Deleting a point or a vertex takes that corner from its primitives, which go if too few are
+/// left.
 void delete_elements(Detail& detail, const DeleteOptions& options = {});
 
 struct DissolveOptions {
@@ -40,6 +43,7 @@ struct FuseOptions {
   Selection group;                ///< Points.
   std::optional<float> distance;  ///< Unset, it is 1e-5 of the selection's size.
   std::string new_group;          ///< A point group of those that took in others.
+  Progress progress;
 };
 
 struct FuseResult {
@@ -51,17 +55,18 @@ struct FuseResult {
 /// Corners and primitives that collapse are removed.
 FuseResult fuse(Detail& detail, const FuseOptions& options = {});
 
-struct SplitOptions {
+struct SplitPointsOptions {
   Selection group;        ///< Points.
   std::string new_group;  ///< A point group.
 };
 
 /// Gives each vertex on the points a point of its own.
-Made split_points(Detail& detail, const SplitOptions& options = {});
+Made split_points(Detail& detail, const SplitPointsOptions& options = {});
 
 struct CleanOptions {
   Selection group;           ///< Primitives.
   bool keep_points = false;  ///< Keep unused points.
+  Progress progress;
 };
 
 /// Removes repeated corners, polygons with no area, primitives with a point that is not finite,

@@ -29,8 +29,8 @@ std::optional<Hit> pick_primitive(const Raycaster& raycaster, const Viewport& vi
                                   const Vec2& cursor);
 
 struct PickOptions {
-  float radius = 8;     ///< Pixels; for `pick_point` and `pick_edge`.
-  bool hidden = false;  ///< Also find what lies behind polygons.
+  float radius = 8;             ///< Pixels; for `pick_point` and `pick_edge`.
+  bool include_hidden = false;  ///< Also find what lies behind polygons.
 };
 
 struct EdgePick {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include <kiln/base/progress.hpp>
+#include <kiln/ops/arrange.hpp>
+
+namespace kiln {
+
+enum class BooleanOp : std::uint8_t {
+  unite,      ///< What is in either. Both must be closed.
+  intersect,  ///< What is in both. One must be closed.
+  subtract,   ///< What is in the first and not the second, which must be closed.
+  cut,        ///< Every face of both, divided where they meet. Neither need be closed.
+};
+
+struct BooleanOptions {
+  BooleanOp op = BooleanOp::unite;
+  /// Also resolve the places where one connected surface passes through itself, which otherwise
+  /// stay in the result. It takes several times as long.
+  bool untangle = false;
+  std::string first_group;   ///< If not empty, a primitive group of the first input's faces.
+  std::string second_group;  ///< The same for the second's.
+  std::string seam_group;    ///< An edge group of where they meet.
+  Progress progress;
+};
+
+/// Combines `detail`, the first input, with `other` as solids. Returns the new points and the
+/// pieces of the faces that were cut; a face that stays whole keeps its handle.
+///
+/// Every decision is exact, and new points are rounded to float at the end. Closed inputs give a
+/// closed result that faces outward. An input may have many parts that overlap: a place is inside
+/// if their surfaces wind round it at all. An open part is a sheet, which the other input trims,
+/// and a closed one with no thickness is dropped.
+/// Where faces coincide, the first input's is kept. Its polylines and unused points always stay,
+/// and the second's do for `unite` and `cut`.
+///
+/// Attributes are joined as by `merge`. Normals, texture coordinates and colours on points move to
+/// vertices, so that each side of a seam keeps its own. Throws `invalid_argument`, with the number
+/// and place of the open edges, if an input that must be closed is not.
+Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options = {});
+
+}  // namespace kiln

@@ -1,0 +1,95 @@
+#include <kiln/ops/model.hpp>
+
+#include "geo/edit_builder.hpp"
+#include "ops/edge_paths.hpp"
+#include "ops/normals.hpp"
+#include "ops/support.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// For each vertex of the longer loop, the one of the shorter that it is joined to. Both run the
+/// same way.
+std::vector<std::uint32_t> match_loops(const Store& store, std::span<const std::uint32_t> longer,
+                                       std::span<const std::uint32_t> shorter, int twist) {
+  const auto partner = [&](std::size_t i, std::size_t shift) {
+    return shorter[((2 * i + 1) * shorter.size() / (2 * longer.size()) + shift) % shorter.size()];
+  };
+  std::pair<double, std::size_t> best(unlimited, 0);
+  for (std::size_t shift = 0; shift < shorter.size(); ++shift) {
+    double stretch = 0;
+    for (std::size_t i = 0; i < longer.size(); i += 1 + longer.size() / 64) {
+      stretch += (store.vertex_position(longer[i]).cast<double>() -
+                  store.vertex_position(partner(i, shift)).cast<double>())
+                     .squaredNorm();
+    }
+    best = std::min(best, {stretch, shift});
+  }
+  const std::size_t shift = best.second + shorter.size() + twist % std::ssize(shorter);
+  std::vector<std::uint32_t> partners(longer.size());
+  for (std::size_t i = 0; i < longer.size(); ++i) partners[i] = partner(i, shift);
+  return partners;
+}
+
+}  // namespace
+}  // namespace impl
+
+Made bridge(Detail& detail, const BridgeOptions& options) {
+  using namespace impl;
+  require_at_least(options.segments, 1, "segments");
+  Store& store = store_of(detail);
+  auto loops = open_loops(store, Selected(store, options.group, ElementKind::edge));
+  if (loops.size() != 2) {
+    fail(ErrorCode::invalid_argument, "it needs two loops of open edges, and the selection has {}",
+         loops.size());
+  }
+  if (loops[0].size() < loops[1].size()) std::swap(loops[0], loops[1]);
+  std::ranges::reverse(loops[1]);
+  const std::vector<std::uint32_t>& near = loops[0];
+  const std::vector<std::uint32_t> far = match_loops(store, near, loops[1], options.twist);
+  const std::size_t columns = near.size();
+  const auto rows = static_cast<std::size_t>(options.segments);
+  check_slot_count(store.limits, Domain::vertex, store.vertices.slots + 4 * columns * rows);
+
+  EditBuilder builder(store);
+  const auto share = [](std::size_t i, std::size_t of) {
+    return static_cast<float>(i) / static_cast<float>(of);
+  };
+  const auto sources = [&](std::size_t x, std::size_t y) -> Blended {
+    return {{near[x % columns], 1 - share(y, rows)}, {far[x % columns], share(y, rows)}};
+  };
+  std::vector<std::uint32_t> points;
+  for (std::size_t y = 0; y <= rows; ++y) {
+    for (std::size_t x = 0; x < columns; ++x) {
+      const Vec3& from = store.vertex_position(near[x]);
+      const Vec3 place = from + share(y, rows) * (store.vertex_position(far[x]) - from);
+      points.push_back(y % rows == 0 ? store.vertex_points[y == 0 ? near[x] : far[x]]
+                                     : builder.add_point_like(place, sources(x, y)));
+    }
+  }
+  std::vector<Vec2> uvs;
+  const auto add_corner = [&](std::size_t x, std::size_t y) {
+    builder.add_corner(points[y * columns + x % columns], sources(x, y));
+    uvs.emplace_back(share(x, columns), share(y, rows));
+  };
+  for (std::size_t y = 0; y < rows; ++y) {
+    for (std::size_t x = 0; x < columns; ++x) {
+      add_corner(x, y);
+      add_corner(x + 1, y);
+      add_corner(x + 1, y + 1);
+      if (y + 1 < rows || far[x] != far[(x + 1) % columns]) add_corner(x, y + 1);
+      builder.end_primitive(store.vertex_primitives[2 * y < rows ? near[x] : far[x]]);
+    }
+  }
+
+  const Added added = apply(store, builder.edit);
+  if (store.has("uv", type_of<Vec2>))
+    std::ranges::copy(uvs, output_rows<Vec2>(store, Domain::vertex, "uv") + added.first_vertex);
+  const Selected tube(slots_of(added.primitives));
+  refresh_normals(store, points_of(store, tube));
+  name_group(store.primitives, options.new_group, tube.members());
+  return {added.points, added.primitives};
+}
+
+}  // namespace kiln
