@@ -34,6 +34,15 @@ class HoledFace {
   }
 
   void divide(std::vector<Outline>& polygons) {
+    // A wall reaches the most holes if it starts at the end of a row of them.
+    std::vector<std::set<std::uint32_t>> neighbours(diagonals_.size());
+    for (std::size_t ring = 1; ring < diagonals_.size(); ++ring) {
+      for (const Link& diagonal : diagonals_[ring]) neighbours[ring].insert(ring_of_[diagonal.to]);
+    }
+    std::ranges::sort(diagonals_[0], {}, [&](const Link& diagonal) {
+      return std::tuple(neighbours[ring_of_[diagonal.to]].size(),
+                        (position_(diagonal.to) - position_(diagonal.from)).norm(), diagonal.key());
+    });
     states_[0] = State::tied;
     for (std::vector<std::uint32_t> tied{0}; !tied.empty();) {
       const std::uint32_t ring = tied.back();

@@ -173,24 +173,38 @@ TEST_CASE("volumes add up for Spot and a moved copy") {
 
 TEST_CASE("two hundred subtractions in a row stay closed") {
   Random random(7);
-  const bool is_aligned = GENERATE(false, true);
-  const Vec3 degrees = 180 * random.in_cube();
-  Detail block = box_between(Vec3::Zero(), Vec3::Constant(16));
-  if (is_aligned) block = shifted(block, Vec3::Zero(), degrees);
+  Detail block = box({.size = Vec3::Constant(16)});
   double volume = 4096;
   for (int turn = 0; turn < 200; ++turn) {
     CAPTURE(turn);
-    const Vec3 place = (8 * random.in_cube()).array().round() + 8;
-    const Detail cutter =
-        is_aligned ? shifted(box_between(place, place + Vec3(2, 3, 4)), Vec3::Zero(), degrees)
-                   : shifted(box({.size = {2, 3, 4}}), place, 180 * random.in_cube());
-    boolean(block, cutter, {.op = BooleanOp::subtract});
+    const Vec3 place = 8 * random.in_cube();
+    boolean(block, shifted(box({.size = {2, 3, 4}}), place, 180 * random.in_cube()),
+            {.op = BooleanOp::subtract});
     const double left = closed_volume(block);
     REQUIRE(left == Approx(volume - 12).margin(12.01));
     volume = left;
   }
   CHECK(volume < 3000);
-  CHECK(block.primitive_count() < 10'000);
+}
+
+TEST_CASE("slivers do not multiply when faces coincide but for rounding, two hundred times") {
+  Random random(GENERATE(1U, 7U));
+  const Vec3 degrees = 180 * random.in_cube();
+  Detail block = shifted(box_between(Vec3::Zero(), Vec3::Constant(16)), Vec3::Zero(), degrees);
+  std::vector<bool> is_left(4096, true);
+  for (int turn = 0; turn < 200; ++turn) {
+    CAPTURE(turn);
+    const Vec3 low = (8 * random.in_cube()).array().round() + 8;
+    const Box3 cutter(low, low + Vec3(2, 3, 4));
+    boolean(block, shifted(box_between(low, cutter.max()), Vec3::Zero(), degrees),
+            {.op = BooleanOp::subtract});
+    for (int cell = 0; cell < 4096; ++cell) {
+      const Eigen::Vector3i corner(cell % 16, cell / 16 % 16, cell / 256);
+      if (cutter.contains(corner.cast<float>() + Vec3::Constant(0.5F))) is_left[cell] = false;
+    }
+    REQUIRE(closed_volume(block) == Approx(std::ranges::count(is_left, true)).epsilon(1e-5));
+    REQUIRE(block.primitive_count() < 3000);
+  }
 }
 
 TEST_CASE("every face of a result lies on the face that it names, with the UVs of that place") {

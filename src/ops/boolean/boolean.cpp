@@ -2,8 +2,6 @@
 // (2016): find where triangles touch, cut them into pieces there, keep the pieces that have the
 // solid on just one side, and join those into polygons again.
 
-#include <map>
-
 #include <kiln/ops/boolean.hpp>
 #include <kiln/ops/tidy.hpp>
 
@@ -38,12 +36,11 @@ class Assembly {
         pieces_(pieces),
         remnants_(remnants),
         builder_(store_),
-        points_(pieces.places.size(), no_slot) {}
+        points_(remnants.points) {}
 
   /// `verdicts` is for every primitive that was not touched.
   Made run(std::vector<Verdict> verdicts, const BooleanOptions& options) {
     for (const std::uint32_t face : pieces_.faces) verdicts[face] = 0;
-    choose_old_points();
     SlotSet flipped;
     for (const Remnant& remnant : remnants_.all) {
       if (remnant.is_whole) verdicts[remnant.face] = remnant.verdict;
@@ -62,7 +59,7 @@ class Assembly {
     const Selected gone(std::move(removed));
     const Selected loosened = points_of(store_, gone);
     builder_.edit.removed_primitives = gone.slots();
-    if (options.op != BooleanOp::cut && !(remnants_.seams.empty() && twins_.empty()))
+    if (options.op != BooleanOp::cut && !(remnants_.seams.empty() && remnants_.twins.empty()))
       move_looks_to_vertices();
 
     const Added added = apply(store_, builder_.edit);
@@ -76,17 +73,6 @@ class Assembly {
   }
 
  private:
-  void choose_old_points() {
-    for (const Remnant& remnant : remnants_.all) {
-      for (const PieceCorner* corner : remnant.corners) {
-        if (!corner->is_own()) continue;
-        const std::uint32_t point = store_.vertex_points[corner->sources.all()[0].slot];
-        if (points_[corner->id] == no_slot) points_[corner->id] = point;
-        if (points_[corner->id] != point) twins_[point] = points_[corner->id];
-      }
-    }
-  }
-
   void add_polygons(const Remnant& remnant) {
     for (const Outline& outline : remnant.outlines) {
       for (const std::uint32_t id : outline) {
@@ -116,10 +102,10 @@ class Assembly {
   }
 
   void weld_twins() {
-    if (twins_.empty()) return;
+    if (remnants_.twins.empty()) return;
     SlotSet doomed;
     std::vector<std::uint32_t> targets;
-    for (const auto& [point, target] : twins_) {
+    for (const auto& [point, target] : remnants_.twins) {
       doomed.set(point, true);
       targets.push_back(target);
     }
@@ -142,9 +128,8 @@ class Assembly {
   const Pieces& pieces_;
   const Remnants& remnants_;
   EditBuilder builder_;
-  std::vector<std::uint32_t> points_;             // By id.
-  std::map<std::uint32_t, std::uint32_t> twins_;  // Old points, with others at their places.
-  std::vector<std::uint32_t> flipped_polygons_;   // Among the new ones.
+  std::vector<std::uint32_t> points_;            // By id.
+  std::vector<std::uint32_t> flipped_polygons_;  // Among the new ones.
 };
 
 Made combine_solids(Detail& detail, const Detail& other, const BooleanOptions& options) {
@@ -173,7 +158,7 @@ Made combine_solids(Detail& detail, const Detail& other, const BooleanOptions& o
   for (const PrimitiveId primitive : second.primitives) {
     if (!keeps_extras && store.corners[primitive.slot].open) verdicts[primitive.slot] = 0;
   }
-  const Remnants remnants = rejoin(operands, pieces, is_cut);
+  const Remnants remnants = rejoin(operands, pieces, verdicts, is_cut);
   const Made made = Assembly(detail, pieces, remnants).run(std::move(verdicts), options);
   if (!keeps_extras) remove_if_unused(store, Selected(slots_of(second.points)));
   return made;

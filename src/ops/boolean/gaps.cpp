@@ -50,6 +50,18 @@ Links missing_links(const Operands& operands, const Pieces& pieces,
   return links;
 }
 
+void bring_thinnest_ear_last(const std::vector<Vec3>& places, Links& loop) {
+  std::pair<double, std::size_t> thinnest(unlimited, 0);
+  for (std::size_t i = 0; i < loop.size(); ++i) {
+    const std::array ear{loop[i].from, loop[i].to, loop[(i + 1) % loop.size()].to};
+    thinnest = std::min(
+        thinnest, {polygon_normal(3, [&](std::size_t k) { return places[ear[k]]; }).norm(), i});
+  }
+  std::rotate(loop.begin(),
+              loop.begin() + static_cast<std::ptrdiff_t>((thinnest.second + 2) % loop.size()),
+              loop.end());
+}
+
 /// A new corner takes the values of the facet. An old one keeps its source, which names its point.
 PieceCorner moved_to(const Operands& operands, const Facet& facet, PieceCorner corner) {
   corner.edge = Along::nothing;
@@ -78,19 +90,29 @@ void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verd
     }
   }
   std::vector<Piece> fillings;
-  for (const Links& gap : trace_paths(missing_links(operands, pieces, faces))) {
-    if (!is_loop(gap)) continue;
-    // The piece on its longest edge takes it in, and so gains the corners that it lacked.
-    const Link longest = std::ranges::max(gap, {}, [&](const Link& link) {
-      return link.tag == no_slot ? -1 : (pieces.places[link.to] - pieces.places[link.from]).norm();
-    });
-    const Piece& host =
-        pieces.all[longest.tag != no_slot ? longest.tag : holders[longest.from].first];
-    Piece& filling =
-        fillings.emplace_back(Piece{.facet = host.facet, .verdict = host.verdict < 0 ? -1 : 1});
-    for (const Link& link : gap)
-      filling.corners.push_back(moved_to(operands, host.facet, *holders[link.from].second));
-    if (filling.verdict < 0) std::ranges::reverse(filling.corners);
+  for (Links& gap : trace_paths(missing_links(operands, pieces, faces))) {
+    // A gap can turn corners, so it is filled by its thinnest triangles first. Each joins the piece
+    // that it lies along, which stays flat and gains the corner that it lacked.
+    while (is_loop(gap) && gap.size() >= 3) {
+      bring_thinnest_ear_last(pieces.places, gap);
+      const Link second = gap.back();
+      gap.pop_back();
+      Link& first = gap.back();
+      const auto length = [&](const Link& link) {
+        return link.tag == no_slot ? -1
+                                   : (pieces.places[link.to] - pieces.places[link.from]).norm();
+      };
+      const Link longest =
+          std::ranges::max({first, second, gap.size() == 2 ? gap[0] : first}, {}, length);
+      const std::uint32_t number = longest.tag != no_slot ? longest.tag : holders[first.to].first;
+      const Piece& host = pieces.all[number];
+      Piece& filling =
+          fillings.emplace_back(Piece{.facet = host.facet, .verdict = host.verdict < 0 ? -1 : 1});
+      for (const std::uint32_t id : {first.from, first.to, second.to})
+        filling.corners.push_back(moved_to(operands, host.facet, *holders[id].second));
+      if (filling.verdict < 0) std::ranges::reverse(filling.corners);
+      first = {first.from, second.to, number};
+    }
   }
   std::ranges::move(fillings, std::back_inserter(pieces.all));
   std::stable_sort(pieces.all.begin(), pieces.all.end(),

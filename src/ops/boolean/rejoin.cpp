@@ -103,6 +103,28 @@ std::set<std::uint64_t> find_seams(const Operands& operands, const Pieces& piece
   return seams;
 }
 
+void find_old_points(const Store& store, const Pieces& pieces, const std::vector<Verdict>& faces,
+                     Remnants& remnants) {
+  remnants.points.assign(pieces.places.size(), no_slot);
+  for (const Piece& piece : pieces.all) {
+    for (const PieceCorner& corner : piece.corners) {
+      if (!corner.is_own()) continue;
+      const std::uint32_t point = store.vertex_points[corner.sources.all()[0].slot];
+      bool stays = piece.verdict != 0;
+      if (!stays) {
+        store.adjacency().for_each(point, [&](std::uint32_t vertex) {
+          const std::uint32_t face = store.vertex_primitives[vertex];
+          stays = stays || (faces[face] != 0 && !pieces.faces.contains(face));
+        });
+      }
+      if (!stays) continue;
+      std::uint32_t& chosen = remnants.points[corner.id];
+      if (chosen == no_slot) chosen = point;
+      if (chosen != point) remnants.twins[point] = chosen;
+    }
+  }
+}
+
 /// Whether a place is on a segment, but for the rounding of the three.
 bool lies_between(const Vec3& place, const Vec3& from, const Vec3& to) {
   const Vec3d along = to.cast<double>() - from.cast<double>();
@@ -130,9 +152,6 @@ void remove_straight_corners(const std::vector<Vec3>& places, Remnants& remnants
   };
   std::vector<Node> nodes(places.size());
   for (const Remnant& remnant : remnants.all) {
-    for (const PieceCorner* corner : remnant.corners) {
-      if (corner->is_own()) nodes[corner->id].is_fixed = true;
-    }
     for (const Link& link : links_of(remnant.outlines)) {
       nodes[link.from].meet(link.to);
       nodes[link.to].meet(link.from);
@@ -140,7 +159,7 @@ void remove_straight_corners(const std::vector<Vec3>& places, Remnants& remnants
   }
   for (std::uint32_t id = 0; id < nodes.size(); ++id) {
     const auto [a, b] = nodes[id].neighbours;
-    if (nodes[id].is_fixed || b == no_slot || a == b ||
+    if (remnants.points[id] != no_slot || nodes[id].is_fixed || b == no_slot || a == b ||
         !lies_between(places[id], places[a], places[b]))
       continue;
     nodes[id].is_gone = true;
@@ -177,7 +196,8 @@ const Blended& Remnant::sources_of(std::uint32_t id) const {
   return (*std::ranges::lower_bound(corners, id, {}, &PieceCorner::id))->sources;
 }
 
-Remnants rejoin(const Operands& operands, const Pieces& pieces, bool keeps_seams) {
+Remnants rejoin(const Operands& operands, const Pieces& pieces, const std::vector<Verdict>& faces,
+                bool keeps_seams) {
   Remnants remnants;
   remnants.all = parallel_collect<Remnant>(
       pieces.faces.size(), 64,
@@ -192,6 +212,7 @@ Remnants rejoin(const Operands& operands, const Pieces& pieces, bool keeps_seams
         }
       });
   remnants.seams = find_seams(operands, pieces, remnants.all, keeps_seams);
+  find_old_points(operands.store, pieces, faces, remnants);
   remove_straight_corners(pieces.places, remnants);
   parallel_chunks(remnants.all.size(), 64, [&](std::uint32_t begin, std::uint32_t end) {
     for (Remnant& remnant : std::span(remnants.all).subspan(begin, end - begin)) {
