@@ -6,6 +6,7 @@
 
 #include <kiln/core.hpp>
 
+#include "graph/registry.hpp"
 #include "support/catch.hpp"
 
 namespace {
@@ -217,6 +218,36 @@ TEST_CASE("running out of memory in an edit leaves the Detail as it was") {
     REQUIRE(std::ranges::equal(after.stream<Vec3>("N"), before.stream<Vec3>("N")));
   }
   CHECK(failures > 0);
+}
+
+TEST_CASE("running out of memory in any operator leaves a sound Detail, which a History restores") {
+  Detail original = dressed_torus(4);
+  original.remove(original.primitive_at(0));
+  original.remove(original.primitive_at(10));
+  const Snapshot before = compile(original);
+  for (const impl::Step& step : impl::all_steps()) {
+    if (step.inputs() == 0 || step.kind == impl::Step::Kind::report) continue;
+    CAPTURE(step.name);
+    for (long spared = 0;; spared += 1 + spared / 16) {
+      impl::Call call{.detail = original, .second = box({.size = {2, 0.2F, 0.6F}})};
+      History history(call.detail);
+      failing_allocation = allocations + spared;
+      bool is_out = false;
+      try {
+        step.run(call, step.defaults);
+      } catch (const std::bad_alloc&) {
+        is_out = true;
+      } catch (const Error& error) {
+        failing_allocation = -1;
+        REQUIRE(error.code() != ErrorCode::internal);  // It lacks an option, or needs another mesh.
+      }
+      failing_allocation = -1;
+      call.detail.validate();
+      if (!is_out) break;
+      history.revert();
+      REQUIRE(std::ranges::equal(compile(call.detail).positions(), before.positions()));
+    }
+  }
 }
 
 }  // namespace kiln::test

@@ -1,6 +1,7 @@
 /* Kiln's C interface, in C99: the shared library kiln_c.
  *
- * A function that returns a kiln_status has done nothing unless it is KILN_OK. Null pointers and
+ * A function that returns a kiln_status has done nothing unless it is KILN_OK, but that a step
+ * which runs out of memory may leave some of its changes. Null pointers and
  * handles that are zero, destroyed or of another kind are refused. Text is UTF-8 and ends in a
  * zero.
  *
@@ -140,7 +141,8 @@ kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo)
 
 /* ---- Snapshots ---- */
 
-/* With a null list of attributes it takes those of N, uv, Cd, Alpha and tangent that there are. */
+/* Compiles. With a null list of attributes it takes those of N, uv, Cd, Alpha and tangent that
+ * there are. */
 kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
                                  size_t attribute_count, kiln_handle* snapshot);
 /* Compiles again, redoing only what has changed. */
@@ -204,8 +206,8 @@ typedef struct kiln_hit {
   float normal[3];
 } kiln_hit;
 /* The tree is built on first use, and brought up to date on the first use after an update. */
-kiln_status kiln_snapshot_cast(kiln_handle snapshot, const kiln_ray* rays, size_t count,
-                               kiln_hit* hits);
+kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays, size_t count,
+                                    kiln_hit* hits);
 
 /* ---- Cards ---- */
 

@@ -68,8 +68,10 @@ std::string suggestion(std::string_view word, std::span<const std::string> names
     const bool is_part = word.size() > 1 && name.find(word) != std::string::npos;
     return std::pair(!is_part, edit_distance(word, name));
   };
-  return fmt::format("; did you mean '{}'?",
-                     printable(*std::ranges::min_element(names, {}, distance)));
+  const std::string& nearest = *std::ranges::min_element(names, {}, distance);
+  const auto [is_apart, edits] = distance(nearest);
+  if (is_apart && 3 * edits > 2 * std::max(word.size(), nearest.size())) return {};
+  return fmt::format("; did you mean '{}'?", printable(nearest));
 }
 
 }  // namespace kiln::impl

@@ -12,6 +12,12 @@ std::string printable(std::string_view text);
 /// The same, cut short enough for a message.
 std::string excerpt(std::string_view text);
 
+/// By its byte-order mark. Every text reader refuses such a file with `utf16_advice`.
+constexpr bool is_utf16(std::string_view text) {
+  return text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF");
+}
+inline constexpr std::string_view utf16_advice = "the text is UTF-16; save it as UTF-8";
+
 constexpr char to_lower(char c) {
   return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }

@@ -158,8 +158,8 @@ kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indi
   });
 }
 
-kiln_status kiln_snapshot_cast(kiln_handle snapshot, const kiln_ray* rays, size_t count,
-                               kiln_hit* hits) {
+kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays, size_t count,
+                                    kiln_hit* hits) {
   return guarded([&] {
     array_of(hits, count, "hits");
     std::vector<Ray> queries;

@@ -23,11 +23,12 @@ constexpr std::array<std::string_view, 5> queue_names{"background", "geometry", 
 constexpr std::array queue_numbers{queue::background, queue::geometry, queue::alpha_test,
                                    queue::transparent, queue::overlay};
 
-/// Letter case does not count, so Unity's "LEqual" will do.
+/// Letter case does not count, so Unity's "LEqual" will do, and a dash is an underscore.
 std::size_t find_name(std::span<const std::string_view> names, std::string_view text,
                       std::string_view attribute) {
   const auto found = std::ranges::find_if(names, [&](std::string_view name) {
-    return std::ranges::equal(name, text, {}, {}, to_lower);
+    return std::ranges::equal(name, text, {}, {},
+                              [](char c) { return c == '-' ? '_' : to_lower(c); });
   });
   if (found == names.end())
     fail(ErrorCode::invalid_argument, "{} must be one of {}, not '{}'", attribute,

@@ -71,6 +71,22 @@ SlotSet convert(const Store& store, const SlotSet& members, ElementKind from, El
   return result;
 }
 
+std::vector<Selected> split_by(const Attribute& keys, const Selected& rows) {
+  std::map<std::string_view, std::size_t> numbers;
+  std::vector<SlotSet> parts;
+  for (const std::uint32_t row : rows) {
+    const std::string_view key(reinterpret_cast<const char*>(keys.values.row(row)),
+                               keys.values.stride());
+    const std::size_t number = numbers.try_emplace(key, parts.size()).first->second;
+    if (number == parts.size()) parts.emplace_back();
+    parts[number].set(row, true);
+  }
+  std::vector<Selected> result;
+  result.reserve(parts.size());
+  for (SlotSet& part : parts) result.emplace_back(std::move(part));
+  return result;
+}
+
 Selected::Selected(SlotSet members) : members_(std::move(members)), slots_(members_.size()) {
   std::uint32_t* out = slots_.data();
   members_.for_each([&](std::uint32_t slot) { *out++ = slot; });

@@ -30,6 +30,11 @@ class Selected {
   Selected(const Store& store, const Selection& selection, Domain domain);
   explicit Selected(SlotSet members);
 
+  /// Whether it is everything because nothing was asked for.
+  static bool is_unset(const Selection& selection) {
+    return !selection.domain_ && selection.pattern_.empty();
+  }
+
   std::size_t size() const { return slots_.size(); }
   bool empty() const { return slots_.empty(); }
   std::uint32_t operator[](std::size_t i) const { return slots_[i]; }
@@ -63,12 +68,21 @@ class Selected {
   Array<std::uint32_t> slots_;
 };
 
+inline Selected just(std::uint32_t slot) {
+  SlotSet members;
+  members.set(slot, true);
+  return Selected(std::move(members));
+}
+
 SlotSet all_of(const Table& table);
 
 /// Elements of one kind as another. Anything gives the points that it has. Points give the edges
 /// and primitives that they wholly contain, and vertices and edges their primitives. Edges come
 /// with their twins.
 SlotSet convert(const Store& store, const SlotSet& members, ElementKind from, ElementKind to);
+
+/// The rows that agree on an attribute of their domain, in order of their first.
+std::vector<Selected> split_by(const Attribute& keys, const Selected& rows);
 
 Selected points_of(const Store& store, const Selected& primitives);
 /// The primitives that have any of the points.

@@ -56,7 +56,9 @@ Table& Store::table(Domain domain) {
 
 void Store::fail_stale(Domain domain, std::uint32_t slot) {
   if (slot == no_slot) fail(ErrorCode::stale_handle, "the {} handle is null", name_of(domain));
-  fail(ErrorCode::stale_handle, "the handle of {} {} is stale", name_of(domain), slot);
+  fail(ErrorCode::stale_handle,
+       "the handle of {} {} is stale: it was removed, replaced, undone or compacted",
+       name_of(domain), slot);
 }
 
 void Store::fail_corner_count(std::size_t count, bool open) const {

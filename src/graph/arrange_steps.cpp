@@ -60,15 +60,18 @@ void add_arrange_steps(std::vector<Step>& steps) {
       .new_group()
       .run(copy);
 
-  StepBuilder<CopyToPointsOptions>(steps, Step::Kind::combiner, "copy-to-points",
-                                   "Puts the model below on each point of the top one.",
-                                   "box --size 0.1 sphere scatter copy-to-points save studs.obj")
+  StepBuilder<CopyToPointsOptions>(
+      steps, Step::Kind::combiner, "copy-to-points",
+      "Puts the model below on each point of the top one, by its orient or N, and pscale.",
+      "box --size 0.1 sphere scatter copy-to-points save studs.obj")
       .group("Points of the top model")
       .option("index-attribute", "NAME", &CopyToPointsOptions::index_attribute,
               "An integer attribute that numbers the copies")
       .new_group()
       .flag("no-overlap", &CopyToPointsOptions::no_overlap,
             "Leave out copies that would touch an earlier one")
+      .flag("upright", &CopyToPointsOptions::upright,
+            "Do not aim each copy's +Z along the point's N")
       .run(copy_to_points);
 
   StepBuilder<ScatterOptions>(steps, modifier, "scatter",

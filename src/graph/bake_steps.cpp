@@ -66,7 +66,7 @@ StepBuilder<BakeStep> bake_step(std::vector<Step>& steps, const char* name, cons
       .option("range", "LOW,HIGH", &BakeStep::range, {}, "The results that are written as 0 and 1");
   add_fit_options(step)
       .option("smoothness", "S", &BakeStep::smoothness, {0, 100},
-              "0 is pure least squares, 1 a local average")
+              "0 is pure least squares, 1 a local average, and more is smoother")
       .check([](const BakeStep& options) { check_bake_options(options); });
   return step;
 }
@@ -94,6 +94,14 @@ StepBuilder<BakeStep>& add_sky_options(StepBuilder<BakeStep>& step) {
               "Fades occlusion over the distance; 1 is linear");
 }
 
+bool has_hues(const Detail& detail) {
+  const std::optional<AttributeInfo> info = detail.find_attribute("Cd");
+  return info && info->type == type_of<Vec3> &&
+         std::ranges::any_of(detail.read<Vec3>(info->domain, "Cd"), [](const Vec3& colour) {
+           return colour.maxCoeff() > colour.minCoeff();
+         });
+}
+
 /// Makes a step's body from a bake.
 auto baking(BakeResult (*bake)(Detail&, const BakeStep&)) {
   return [bake](Call& call, BakeStep& options) {
@@ -104,7 +112,10 @@ auto baking(BakeResult (*bake)(Detail&, const BakeStep&)) {
     }
     if (options.mask) options.filter = Filter{.category = ~0U, .mask = *options.mask};
     for (PointLight& lamp : options.point_lights) lamp.radius = options.light_radius;
+    const bool was_coloured = has_hues(call.detail);
     const BakeResult result = bake(call.detail, options);
+    if (was_coloured && options.attribute.empty() && !has_hues(call.detail))
+      call.warnings.emplace_back("the colours in Cd were replaced; --combine multiply keeps them");
     if (result.is_out_of_triangles)
       call.warnings.push_back(fmt::format(
           "refining stopped at its budget, after adding {} triangles; --max-triangles raises it",
@@ -157,10 +168,10 @@ void add_bakes(std::vector<Step>& steps) {
       .option("horizon", "R,G,B", &BakeStep::horizon, Range::from(0), "The sky's if not given")
       .option("nadir", "R,G,B", &BakeStep::nadir, Range::from(0),
               "The colour straight down; the horizon's if not given")
-      .option("light", "X,Y,Z,R,G,B ...", &BakeStep::point_lights, {},
+      .option("point-lights", "X,Y,Z,R,G,B ...", &BakeStep::point_lights, {},
               "A point light, and its colour at a distance of 1; may be given again")
       .repeatable()
-      .option("light-radius", "R", &BakeStep::light_radius, Range::from(0),
+      .option("point-light-radius", "R", &BakeStep::light_radius, Range::from(0),
               "Softens the point lights' shadows")
       .option("bounces", "N", &BakeStep::bounces, {0, 64}, "Diffuse bounces")
       .run(baking([](Detail& detail, const BakeStep& options) {

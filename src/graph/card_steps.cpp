@@ -55,7 +55,7 @@ void add_card_steps(std::vector<Step>& steps) {
       .option("size", "W,H", &CardsStep::size, Range::positive(), "Unless the points have `size`")
       .option("atlas", "L,B,R,T", &CardsStep::atlas, {},
               "The rectangle of uv, unless the points have `atlas`")
-      .camera(false)
+      .camera()
       .check([](const CardsStep& options) { options.check(); })
       .run([](Call& call, const CardsStep& options) {
         cards_on_points(call.detail, options, options.group);
@@ -85,7 +85,7 @@ void add_card_steps(std::vector<Step>& steps) {
                                "transparent --blend alpha --zwrite 0 render glass.png")
       .group("Primitives")
       .option("queue", "QUEUE", &RenderStateStep::queue_text,
-              "A number, or background, geometry, alpha_test, transparent or overlay")
+              "A number, or background, geometry, alpha-test, transparent or overlay")
       .option("ztest", "less|lequal|equal|gequal|greater|notequal|always|never|off",
               &RenderStateStep::ztest, "The depth test")
       .option("zwrite", "N", &RenderStateStep::zwrite_number, {0, 1}, "Whether depth is written")
@@ -93,6 +93,7 @@ void add_card_steps(std::vector<Step>& steps) {
               "How colour meets what is behind")
       .option("alpha-cutoff", "A", &RenderStateStep::alpha_cutoff, {0, 1},
               "Less alpha than this is not drawn")
+      .check([](const RenderStateStep& options) { parse_queue(options.queue_text); })
       .run([](Call& call, RenderStateStep& options) {
         if (!options.queue_text.empty()) options.queue = parse_queue(options.queue_text);
         if (options.zwrite_number) options.zwrite = *options.zwrite_number != 0;

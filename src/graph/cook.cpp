@@ -33,25 +33,15 @@ void rethrow_first(const std::vector<std::exception_ptr>& failures) {
 
 /// Primitives that agree on an attribute, or else connected ones, in order of their first. Without
 /// primitives, each point is a piece.
-std::vector<SlotSet> find_pieces(Detail detail, std::string attribute, Domain domain) {
+std::vector<Selected> find_pieces(Detail detail, std::string attribute, Domain domain) {
   if (attribute.empty() && domain == Domain::primitive)
     connectivity(detail, {.name = attribute = " piece"});
   const Store& store = store_of(detail);
-  std::optional<Attribute> keys;
-  if (!attribute.empty()) keys = seen_from(store, domain, attribute);
-  std::map<std::string_view, std::size_t> numbers;
-  std::vector<SlotSet> pieces;
-  store.table(domain).for_each([&](std::uint32_t slot) {
-    std::size_t number = pieces.size();
-    if (keys)
-      number = numbers
-                   .try_emplace({reinterpret_cast<const char*>(keys->values.row(slot)),
-                                 keys->values.stride()},
-                                number)
-                   .first->second;
-    if (number == pieces.size()) pieces.emplace_back();
-    pieces[number].set(slot, true);
-  });
+  const Selected all(all_of(store.table(domain)));
+  if (!attribute.empty()) return split_by(seen_from(store, domain, attribute), all);
+  std::vector<Selected> pieces;
+  pieces.reserve(all.size());
+  for (const std::uint32_t point : all) pieces.push_back(just(point));
   return pieces;
 }
 
@@ -120,8 +110,9 @@ Cooked Cooker::cook_node(const Node& node, const Scope& scope, const Frame& fram
 
 Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame) {
   const std::any options = recipe_.options_of(node, scope);
-  Call call{.constants = constants_of(scope),
-            .progress = [&](float) { return watch_.goes_on(fraction_); }};
+  Call call{.constants = constants_of(scope), .recipes = recipes_, .progress = [&](float) {
+              return watch_.goes_on(fraction_);
+            }};
   if (!node.inputs.empty()) call.detail = input_of(frame, node.inputs[0]);
   if (node.step->kind != Step::Kind::combiner) node.step->perform(call, options);
   for (std::size_t i = 1; i < node.inputs.size(); ++i) {
@@ -165,14 +156,14 @@ Cooked Cooker::for_each_piece(const Node& node, const Scope& scope, const Frame&
   const Detail& input = input_of(frame, node.inputs[0]);
   const Store& store = store_of(input);
   const Domain domain = input.primitive_count() > 0 ? Domain::primitive : Domain::point;
-  const std::vector<SlotSet> pieces =
+  const std::vector<Selected> pieces =
       find_pieces(input, node.settings.value("attribute", ""), domain);
   if (pieces.empty()) return {input};
   std::vector<Cooked> results(pieces.size());
   std::vector<std::exception_ptr> failures(pieces.size());
   parallel_tasks(pieces.size(), [&](std::size_t i) {
     try {
-      const Selected members(pieces[i]);
+      const Selected& members = pieces[i];
       Detail piece;
       store_of(piece) = domain == Domain::point
                             ? extract(store, members, {})

@@ -23,7 +23,9 @@ struct Frame {
 
 class Cooker {
  public:
-  Cooker(const Recipe& recipe, Watch& watch) : recipe_(recipe), watch_(watch) {}
+  /// `recipes` ends with this one's file, after those that are cooking it.
+  Cooker(const Recipe& recipe, std::vector<std::filesystem::path> recipes, Watch& watch)
+      : recipe_(recipe), recipes_(std::move(recipes)), watch_(watch) {}
 
   /// Cooks those of the nodes in `order` that have no result yet, each as soon as what it needs is
   /// done. Of several failures, it throws the first in that order.
@@ -39,6 +41,7 @@ class Cooker {
   void poll();
 
   const Recipe& recipe_;
+  std::vector<std::filesystem::path> recipes_;
   Watch& watch_;
   std::atomic<float> fraction_ = 0;
 };

@@ -1,12 +1,12 @@
 // The steps that read, write and report.
 
-#include <kiln/graph/graph.hpp>
 #include <kiln/render/render.hpp>
 #include <kiln/snapshot/compile.hpp>
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "base/view.hpp"
+#include "graph/cook_file.hpp"
 #include "graph/info.hpp"
 #include "graph/step_builder.hpp"
 #include "io/formats.hpp"
@@ -19,6 +19,14 @@ struct WithFile : Options {
   std::string file;
 };
 
+/// Throws `invalid_argument` unless the text is two parts with a sign between them.
+std::pair<std::string, std::string> split_at_equals(const std::string& text, const char* option,
+                                                    const char* form) {
+  const std::size_t sign = text.find('=');
+  require(sign < text.size(), option, form, fmt::format("'{}'", excerpt(text)));
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
 struct CookStepOptions {
   std::string file;
   std::vector<std::string> settings;
@@ -26,12 +34,11 @@ struct CookStepOptions {
 };
 
 void run_recipe(Call& call, const CookStepOptions& options) {
-  Graph graph(options.file);
-  for (const std::string& setting : options.settings) {
-    const std::size_t sign = setting.find('=');
-    graph.set(setting.substr(0, sign), setting.substr(sign + 1));
-  }
-  CookResult result = graph.cook({.progress = call.progress});
+  std::vector<std::pair<std::string, std::string>> settings;
+  settings.reserve(options.settings.size());
+  for (const std::string& text : options.settings)
+    settings.push_back(split_at_equals(text, "--set", "NAME=VALUE"));
+  CookResult result = cook_file(call, options.file, settings);
   call.detail = std::move(result.detail);
   call.warnings = std::move(result.warnings);
   for (const NodeTime& node : result.nodes) {
@@ -43,14 +50,6 @@ void run_recipe(Call& call, const CookStepOptions& options) {
 struct SaveStepOptions : WithFile<SaveOptions> {
   std::vector<std::string> route_texts;
 };
-
-/// Throws `invalid_argument` unless the text is two parts with a sign between them.
-std::pair<std::string, std::string> split_at_equals(const std::string& text, const char* option,
-                                                    const char* form) {
-  const std::size_t sign = text.find('=');
-  require(sign < text.size(), option, form, fmt::format("'{}'", excerpt(text)));
-  return {text.substr(0, sign), text.substr(sign + 1)};
-}
 
 SaveOptions with_routes(SaveStepOptions options) {
   for (const std::string& text : options.route_texts) {

@@ -3,6 +3,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "graph/cook.hpp"
+#include "graph/cook_file.hpp"
 
 namespace kiln {
 
@@ -11,23 +12,25 @@ using namespace impl;
 namespace {
 
 /// Adds when each file that a node loads was written. Returns false if a name is known only in a
-/// loop.
+/// loop or in another recipe.
 bool add_file_times(const Recipe& recipe, const Node& node, const Scope& scope, std::string& key) {
   for (const Node& inner : node.body) {
     if (!add_file_times(recipe, inner, scope, key)) return false;
   }
   if (!node.step) return true;
+  if (node.step->name == "cook") return false;
   for (const Option& option : node.step->options) {
     if (option.type != Option::Type::path || !node.settings.contains(option.name)) continue;
     if (!std::ranges::all_of(node.parameters,
                              [&](const std::string& name) { return scope.contains(name); }))
       return false;
-    const std::filesystem::path file = recipe.locate(in_context(context_of(node), [&] {
-      return evaluate_text(node.settings[option.name].get<std::string>(), scope);
-    }));
-    std::error_code ignored;
-    key += fmt::format("{} {};", last_write_time(file, ignored).time_since_epoch().count(),
-                       file_size(file, ignored));
+    for (const RecipeJson& name : values_of(option, node.settings[option.name])) {
+      const std::filesystem::path file = recipe.locate(in_context(
+          context_of(node), [&] { return evaluate_text(name.get<std::string>(), scope); }));
+      std::error_code ignored;
+      key += fmt::format("{} {};", last_write_time(file, ignored).time_since_epoch().count(),
+                         file_size(file, ignored));
+    }
   }
   return true;
 }
@@ -46,8 +49,11 @@ std::optional<std::string> key_of(const Recipe& recipe, const Node& node, const 
 
 }  // namespace
 
-struct Graph::State {
-  explicit State(const std::filesystem::path& file)
+namespace impl {
+
+/// A recipe with the results of its last cook.
+struct LiveRecipe {
+  explicit LiveRecipe(const std::filesystem::path& file)
       : recipe(file), order(cooking_order(recipe.nodes, recipe.output)), keys(recipe.nodes.size()) {
     frame.results.resize(recipe.nodes.size());
   }
@@ -93,15 +99,26 @@ struct Graph::State {
     }
   }
 
-  CookResult cook(const CookOptions& options) {
+  CookResult cook(const Progress& progress, std::vector<std::filesystem::path> outer) {
+    return in_context(recipe.path.string(), [&] {
+      const std::filesystem::path own = (recipe.folder / recipe.path.filename()).lexically_normal();
+      if (std::ranges::count(outer, own) > 0) fail(ErrorCode::bad_file, "it cooks itself");
+      if (outer.size() == 64)
+        fail(ErrorCode::limit_exceeded, "recipes are nested more than 64 deep");
+      outer.push_back(own);
+      return cook_nodes(progress, std::move(outer));
+    });
+  }
+
+  CookResult cook_nodes(const Progress& progress, std::vector<std::filesystem::path> recipes) {
     const Scope scope = recipe.scope();
     invalidate(scope);
     CookResult result;
     for (const std::size_t index : order)
       result.nodes.push_back({recipe.nodes[index].name, !frame.results[index]});
-    Watch watch(options.progress);
+    Watch watch(progress);
     try {
-      Cooker(recipe, watch).cook(recipe.nodes, order, scope, frame);
+      Cooker(recipe, std::move(recipes), watch).cook(recipe.nodes, order, scope, frame);
     } catch (const Error&) {
       watch.throw_if_stopped();
       throw;
@@ -119,6 +136,19 @@ struct Graph::State {
   std::vector<std::size_t> order;
   std::vector<std::optional<std::string>> keys;
   Frame frame;
+};
+
+CookResult cook_file(const Call& call, const std::filesystem::path& file,
+                     const std::vector<std::pair<std::string, std::string>>& settings) {
+  LiveRecipe live(file);
+  for (const auto& [name, text] : settings) live.set(name, text);
+  return live.cook(call.progress, call.recipes);
+}
+
+}  // namespace impl
+
+struct Graph::State : LiveRecipe {
+  using LiveRecipe::LiveRecipe;
 };
 
 Graph::Graph(const std::filesystem::path& recipe) : state_(std::make_unique<State>(recipe)) {}
@@ -147,7 +177,7 @@ void Graph::set(std::string_view name, std::string_view text) {
 }
 
 CookResult Graph::cook(const CookOptions& options) {
-  return in_context(state_->recipe.path.string(), [&] { return state_->cook(options); });
+  return state_->cook(options.progress, {});
 }
 
 }  // namespace kiln

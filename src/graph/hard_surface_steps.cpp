@@ -24,15 +24,19 @@ void add_hard_surface_steps(std::vector<Step>& steps) {
               "A group for the faces of the top one")
       .option("seam-group", "NAME", &BooleanOptions::seam_group,
               "A group for the edges where they meet")
-      .run(boolean);
+      .run([](Call& call, const BooleanOptions& options) {
+        boolean(call.detail, call.second, options);
+        if (!options.seam_group.empty() && call.detail.vertex_group(options.seam_group).empty())
+          call.warnings.emplace_back("there is no seam: the two surfaces do not cross");
+      });
 
   StepBuilder<BevelOptions>(steps, modifier, "bevel",
                             "Replaces sharp edges or corners by narrow faces.",
                             "box bevel --width 0.1 --segments 3 --weighted-normals save block.glb")
-      .group("Edges, or with --points, points")
-      .flag("points", &BevelOptions::points, "Cut off corners, and leave the edges sharp")
+      .group("Edges, or with --at-points, points")
+      .flag("at-points", &BevelOptions::at_points, "Cut off corners, and leave the edges sharp")
       .option("angle", "DEGREES", &BevelOptions::angle_degrees, {0, 180},
-              "Only edges sharper than this; 30 if everything is selected, else 0")
+              "Only edges sharper than this; 30 without a group, else 0")
       .option("width", "D", &BevelOptions::width, Range::positive(),
               "How far each face draws back, at most")
       .option("segments", "N", &BevelOptions::segments, {1, 64}, "Faces across the bevel")
@@ -40,7 +44,12 @@ void add_hard_surface_steps(std::vector<Step>& steps) {
       .flag("weighted-normals", &BevelOptions::weighted_normals,
             "Keep the old faces flat-shaded, and blend across the bevels")
       .new_group("A group for the bevels")
-      .run(bevel);
+      .run([](Call& call, const BevelOptions& options) {
+        if (bevel(call.detail, options).points.empty())
+          call.warnings.emplace_back(
+              "nothing was bevelled: no selected edge lies between two polygons and is sharp "
+              "enough ('fuse' joins split points)");
+      });
 
   StepBuilder<ClipOptions>(steps, modifier, "clip", "Cuts by a plane, and keeps one side or both.",
                            "torus clip --normal 1,2,0 --cap save half.obj")
@@ -52,7 +61,10 @@ void add_hard_surface_steps(std::vector<Step>& steps) {
       .option("above-group", "NAME", &ClipOptions::above_group, "A group for what is above")
       .option("below-group", "NAME", &ClipOptions::below_group, "A group for what is below")
       .option("cap-group", "NAME", &ClipOptions::cap_group, "A group for the caps")
-      .run(clip);
+      .run([](Call& call, const ClipOptions& options) {
+        if (clip(call.detail, options).primitives.empty() && options.cap)
+          call.warnings.emplace_back("there is no cap: the plane meets no closed section");
+      });
 
   StepBuilder<SliceOptions>(steps, modifier, "slice",
                             "Replaces polygons by the outlines in which a plane meets them.",

@@ -55,6 +55,8 @@ Value Option::parse(std::string_view text) const {
   Value value;
   for (std::string_view word : split_at(text, ", ")) {
     if (word.empty() && text.find(' ') < text.size()) continue;
+    if (type == Type::integer && range.high == 1 && (word == "true" || word == "false"))
+      word = word == "true" ? "1" : "0";
     if (word.starts_with('+')) word.remove_prefix(1);
     double number = std::nan("");
     const char* stop = std::from_chars(word.data(), word.data() + word.size(), number).ptr;

@@ -32,8 +32,7 @@ RecipeJson parse_json(const Array<char>& bytes) {
     return true;
   };
   const std::string_view start(bytes.data(), bytes.size());
-  demand(!start.starts_with("\xFF\xFE") && !start.starts_with("\xFE\xFF"),
-         "the text is UTF-16; save it as UTF-8");
+  demand(!is_utf16(start), "{}", utf16_advice);
   try {
     return RecipeJson::parse(bytes.begin(), bytes.end(), watch, true, true);
   } catch (const RecipeJson::exception& error) {
@@ -116,6 +115,7 @@ class NetworkReader {
       node.inputs.push_back(find(text_of(name, "inputs")));
     if (node.inputs.empty() && wanted == 1 && index > 0) node.inputs.push_back({0, index - 1});
     const bool takes_any = node.step && node.step->name == "merge" && !node.inputs.empty();
+    demand(wanted < 2 || !node.inputs.empty(), R"(it needs "inputs": [the names of two nodes])");
     demand(node.inputs.size() == wanted || takes_any, "the count of its inputs must be {}, not {}",
            wanted, node.inputs.size());
     node.needs = node.inputs;
@@ -133,8 +133,7 @@ class NetworkReader {
 
   void read_step(Node& node) const {
     const Step& step = *node.step;
-    demand(step.kind != Step::Kind::report && step.name != "cook",
-           "'{}' is a step of the command line only", step.name);
+    demand(step.kind != Step::Kind::report, "'{}' is a step of the command line only", step.name);
     std::vector<std::string> keys;
     for (const Option& option : step.options) keys.push_back(option.name);
     check_keys(node.settings, keys);
@@ -148,7 +147,10 @@ class NetworkReader {
         for (const RecipeJson& line : value) lines += text_of(line, option.name) + '\n';
         value = lines;
       }
-      if (is_text_option(option)) text_of(value, option.name);
+      if (is_text_option(option)) {
+        if (option.is_repeatable && !value.is_array()) value = RecipeJson::array({value});
+        for (const RecipeJson& each : values_of(option, value)) text_of(each, option.name);
+      }
       use_parameters(node, option.name, is_text_option(option));
       if (option.name == "code") collect_names(value, false, node.parameters);
     }
@@ -275,17 +277,22 @@ std::any Recipe::options_of(const Node& node, const Scope& in_scope) const {
     const Option& option = node.step->option(item.key());
     const std::string context = fmt::format("'{}'", option.name);
     if (is_text_option(option)) {
-      const std::string text = in_context(context, [&] {
-        return evaluate_text(item.value().get_ref<const std::string&>(), in_scope);
-      });
-      option.assign(options,
-                    option.parse(option.type == Option::Type::path ? locate(text).string() : text));
+      for (const RecipeJson& each : values_of(option, item.value())) {
+        const std::string text = in_context(
+            context, [&] { return evaluate_text(each.get_ref<const std::string&>(), in_scope); });
+        option.assign(
+            options,
+            option.parse(option.type == Option::Type::path ? locate(text).string() : text));
+      }
       continue;
     }
     std::vector<double> numbers =
         in_context(context, [&] { return evaluate_numbers(item.value(), in_scope); });
     if (option.takes_numbers()) {
-      option.assign(options, option.accept(std::move(numbers)));
+      const auto accept = [&] { return option.accept(std::move(numbers)); };
+      option.assign(options, item.value().is_string()
+                                 ? in_context(excerpt(item.value().dump()), accept)
+                                 : accept());
     } else {
       require(numbers.size() == 1, context, "true or false", "a list");
       option.assign(options, {.numbers = {numbers[0] != 0 ? 1.0 : 0.0}});

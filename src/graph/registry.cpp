@@ -23,16 +23,21 @@ void Step::perform(Call& call, const std::any& given) const {
 std::span<const Step> all_steps() {
   static const std::vector<Step> registry = [] {
     std::vector<Step> steps;
-    add_file_steps(steps);
-    add_shape_steps(steps);
-    add_arrange_steps(steps);
-    add_model_steps(steps);
-    add_hard_surface_steps(steps);
-    add_attribute_steps(steps);
-    add_surface_steps(steps);
-    add_bake_steps(steps);
-    add_card_steps(steps);
-    add_collide_steps(steps);
+    for (const auto& [section, add] : {std::pair<const char*, void (*)(std::vector<Step>&)>(
+                                           "Files and reports", &add_file_steps),
+                                       {"Shapes", &add_shape_steps},
+                                       {"Moving and copying", &add_arrange_steps},
+                                       {"Modelling", &add_model_steps},
+                                       {"Booleans, bevels and cuts", &add_hard_surface_steps},
+                                       {"Attributes and groups", &add_attribute_steps},
+                                       {"Normals and game meshes", &add_surface_steps},
+                                       {"Baking", &add_bake_steps},
+                                       {"Sprite cards", &add_card_steps},
+                                       {"Collision", &add_collide_steps}}) {
+      const std::size_t first = steps.size();
+      add(steps);
+      for (Step& step : std::span(steps).subspan(first)) step.section = section;
+    }
     return steps;
   }();
   return registry;

@@ -23,6 +23,8 @@ struct Call {
   Detail second;  ///< The second input, for a step that combines two.
   /// Numbers that a recipe makes known to expressions.
   std::map<std::string, double, std::less<>> constants;
+  std::vector<std::filesystem::path>
+      recipes;  ///< Those that are cooking this step, outermost first.
   Progress progress;
   Warnings warnings;
   std::string output;  ///< For standard output.
@@ -53,6 +55,7 @@ struct Step {
   /// Throws for options that are wrong in a way that no range shows. May be empty.
   std::function<void(const std::any& options)> check;
   std::function<void(Call& call, const std::any& options)> run;
+  std::string section;  ///< The heading that help lists it under.
 };
 
 /// In the order in which help lists them.

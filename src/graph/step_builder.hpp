@@ -188,7 +188,7 @@ class StepBuilder {
   }
 
   /// For Options that derive from WithCamera.
-  StepBuilder& camera(bool has_lens = true) {
+  StepBuilder& camera() {
     const auto part = [](auto field) {
       return [field](Options & options) -> auto& {
         return options.camera.*field;
@@ -197,7 +197,6 @@ class StepBuilder {
     option("eye", "X,Y,Z", part(&Camera::eye), {}, "Where the camera is");
     option("target", "X,Y,Z", part(&Camera::target), {}, "What it looks at");
     option("up", "X,Y,Z", part(&Camera::up), {}, "The direction that points up in the picture");
-    if (!has_lens) return *this;
     option("fov", "DEGREES", &Options::fov, {0, 180, true},
            "Vertical field of view; 30 if not given");
     return option("ortho", "HEIGHT", part(&Camera::ortho_height), Range::positive(),

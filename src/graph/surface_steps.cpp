@@ -4,6 +4,7 @@
 #include <kiln/ops/triangulate.hpp>
 #include <kiln/ops/wrangle.hpp>
 
+#include "base/text.hpp"
 #include "graph/step_builder.hpp"
 
 namespace kiln::impl {
@@ -27,7 +28,8 @@ StepBuilder<Options> simplify_step(std::vector<Step>& steps, const char* name, c
                                    const char* example) {
   return StepBuilder<Options>(steps, Step::Kind::modifier, name, summary, example)
       .group("Polygons")
-      .option("ratio", "R", &Options::ratio, {0.001, 1}, "The share of the triangles to keep")
+      .option("ratio", "R", &Options::ratio, {0.001, 1},
+              "The share of the triangles to keep, at each level")
       .option("max-error", "E", &Options::max_error, Range::from(0),
               "How far the surface may move, as a share of its size")
       .flag("keep-borders", &Options::keep_borders, "Leave open edges as they are")
@@ -39,12 +41,20 @@ StepBuilder<Options> simplify_step(std::vector<Step>& steps, const char* name, c
       .repeatable();
 }
 
-void warn_if_held_back(Call& call, const SimplifyResult& result) {
+void warn_if_held_back(Call& call, const SimplifyResult& result,
+                       const std::vector<std::string>& ignored) {
   if (result.triangles <= result.wanted + result.wanted / 4 + 2) return;
+  std::string advice;
+  for (const AttributeInfo& info : call.detail.attributes(Domain::vertex)) {
+    if (info.role != Role::edge && info.name != "tangent" &&
+        std::ranges::count(ignored, info.name) == 0)
+      advice += fmt::format(" --ignore {}", printable(info.name));
+  }
   call.warnings.push_back(
-      fmt::format("{} triangles are left where {} were asked for: seams and borders "
-                  "hold them, or the error allowed does (see --ignore and --max-error)",
-                  result.triangles, result.wanted));
+      fmt::format("{} triangles are left where {} were asked for; seams and borders hold them, or "
+                  "--max-error does{}{}",
+                  result.triangles, result.wanted,
+                  advice.empty() ? "" : ". To give up the seams, add", advice));
 }
 
 }  // namespace
@@ -74,7 +84,7 @@ void add_surface_steps(std::vector<Step>& steps) {
                                  "Replaces polygons by fewer triangles, keeping seams.",
                                  "torus simplify --ratio 0.3 save ring.glb")
       .run([](Call& call, const SimplifyOptions& options) {
-        warn_if_held_back(call, simplify(call.detail, options));
+        warn_if_held_back(call, simplify(call.detail, options), options.ignore);
       });
 
   simplify_step<LodOptions>(steps, "lods", "Adds simplified copies, named _LOD1 and so on.",
@@ -82,7 +92,7 @@ void add_surface_steps(std::vector<Step>& steps) {
       .option("levels", "N", &LodOptions::levels, {1, 16}, "How many to add")
       .run([](Call& call, const LodOptions& options) {
         for (const SimplifyResult& level : add_lods(call.detail, options))
-          warn_if_held_back(call, level);
+          warn_if_held_back(call, level, options.ignore);
       });
 
   StepBuilder<OptimiseOrderOptions>(steps, modifier, "optimise-order",

@@ -1,5 +1,6 @@
 #include "io/geo_tree.hpp"
 
+#include "base/text.hpp"
 #include "io/geo_compression.hpp"
 #include "io/import.hpp"
 
@@ -59,8 +60,7 @@ GeoTree::GeoTree(Array<char> bytes) : bytes_(std::move(bytes)) {
   if (view().starts_with("PGEOMETRY") || view().starts_with("Bgeo"))
     damaged("it is in the format of Houdini 11 and earlier; save it again from a later one");
   if (view().starts_with("\x1F\x8B")) damaged("it is compressed with gzip; unpack it first");
-  if (view().starts_with("\xFF\xFE") || view().starts_with("\xFE\xFF"))
-    damaged("the text is UTF-16; save it as UTF-8");
+  if (is_utf16(view())) damaged("{}", utf16_advice);
   if (view().starts_with(geo_wrapper_start)) bytes_ = unwrap_geo(view());
   view().starts_with('\x7F') ? parse_geo_binary(view(), *this) : parse_geo_text(view(), *this);
 }

@@ -5,6 +5,7 @@
 #include "base/fail.hpp"
 #include "cards/state.hpp"
 #include "geo/combine.hpp"
+#include "geo/numbers.hpp"
 #include "io/formats.hpp"
 #include "io/glb_materials.hpp"
 #include "io/glb_vertices.hpp"
@@ -153,19 +154,11 @@ class GlbSceneWriter {
 
 /// In order of first use.
 void add_node_for_each_name(const Store& store, const Attribute& names, GlbSceneWriter& scene) {
-  std::vector<SlotSet> parts(names.strings->texts().size());
-  std::vector<std::int32_t> order;
-  store.primitives.for_each([&](std::uint32_t primitive) {
-    const std::int32_t number =
-        names.data<std::int32_t>()[names.info.domain == Domain::primitive ? primitive : 0];
-    if (parts[number].window_end() == 0) order.push_back(number);
-    parts[number].set(primitive, true);
-  });
-  for (const std::int32_t number : order) {
-    const Selected primitives(std::move(parts[number]));
+  const Attribute keys = seen_from(store, Domain::primitive, names.info.name);
+  for (const Selected& primitives : split_by(keys, Selected(all_of(store.primitives)))) {
     Detail part;
     store_of(part) = extract(store, points_of(store, primitives), primitives);
-    scene.add_primitives(part, names.strings->texts()[number]);
+    scene.add_primitives(part, keys.strings->texts()[keys.data<std::int32_t>()[primitives[0]]]);
   }
 }
 

@@ -37,8 +37,7 @@ std::pair<std::size_t, std::size_t> gltf_shape(const std::string& type) {
 GltfFile::GltfFile(std::filesystem::path path, Array<char> bytes)
     : path_(std::move(path)), bytes_(std::move(bytes)), bytes_read_(bytes_.size()) {
   std::string_view text(bytes_.data(), bytes_.size());
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
-    damaged("the text is UTF-16; save it as UTF-8");
+  if (is_utf16(text)) damaged("{}", utf16_advice);
   if (text.starts_with("glTF")) {
     const auto word = [](std::string_view from, std::size_t place) -> std::size_t {
       if (from.size() < place + 4) damaged("it is cut short");

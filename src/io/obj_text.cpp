@@ -20,8 +20,8 @@ ObjText::ObjText(const std::filesystem::path& path) : ObjText(path, read_file(pa
 ObjText::ObjText(std::filesystem::path path, Array<char> bytes)
     : path_(std::move(path)), bytes_(std::move(bytes)) {
   const std::string_view text(bytes_.data(), bytes_.size());
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    fail(ErrorCode::bad_file, "{}:1: the text is UTF-16; save it as UTF-8", path_.string());
+  if (is_utf16(text)) {
+    fail(ErrorCode::bad_file, "{}:1: {}", path_.string(), utf16_advice);
   }
   if (text.starts_with("\xEF\xBB\xBF")) start_ = 3;
   if (text.ends_with('\x1A')) bytes_.back() = '\n';  // The end-of-file mark of DOS.

@@ -9,26 +9,47 @@ namespace kiln {
 namespace impl {
 namespace {
 
-/// For each vertex of the longer loop, the one of the shorter that it is joined to. Both run the
-/// same way.
-std::vector<std::uint32_t> match_loops(const Store& store, std::span<const std::uint32_t> longer,
+/// A loop's places about their middle, scaled to a common size.
+std::vector<Vec3d> shape_of(const Store& store, std::span<const std::uint32_t> loop) {
+  Eigen::AlignedBox3d bounds;
+  for (const std::uint32_t vertex : loop)
+    bounds.extend(store.vertex_position(vertex).cast<double>());
+  require_finite(bounds.diagonal(), "a loop's size");
+  std::vector<Vec3d> places;
+  for (const std::uint32_t vertex : loop)
+    places.emplace_back((store.vertex_position(vertex).cast<double>() - bounds.center()) /
+                        (bounds.diagonal().norm() + 1e-300));
+  return places;
+}
+
+/// The share of a loop's length at each corner, and then 1.
+std::vector<double> shares_along(const std::vector<Vec3d>& places) {
+  std::vector<double> shares{0};
+  for (std::size_t i = 0; i < places.size(); ++i)
+    shares.push_back(shares.back() + (places[(i + 1) % places.size()] - places[i]).norm() + 1e-300);
+  for (double& share : shares) share /= shares.back();
+  return shares;
+}
+
+/// Turns the longer loop to start where the shorter does, and returns the vertex of the shorter
+/// that each of its own is joined to: the nearest by length, as long as none is left out.
+std::vector<std::uint32_t> match_loops(const Store& store, std::vector<std::uint32_t>& longer,
                                        std::span<const std::uint32_t> shorter, int twist) {
-  const auto partner = [&](std::size_t i, std::size_t shift) {
-    return shorter[((2 * i + 1) * shorter.size() / (2 * longer.size()) + shift) % shorter.size()];
-  };
-  std::pair<double, std::size_t> best(unlimited, 0);
-  for (std::size_t shift = 0; shift < shorter.size(); ++shift) {
-    double stretch = 0;
-    for (std::size_t i = 0; i < longer.size(); i += 1 + longer.size() / 64) {
-      stretch += (store.vertex_position(longer[i]).cast<double>() -
-                  store.vertex_position(partner(i, shift)).cast<double>())
-                     .squaredNorm();
-    }
-    best = std::min(best, {stretch, shift});
+  const std::vector<Vec3d> far = shape_of(store, shorter);
+  const std::vector<Vec3d> near = shape_of(store, longer);
+  const auto start = std::ranges::min_element(
+      near, {}, [&](const Vec3d& place) { return (place - far[0]).norm(); });
+  std::rotate(longer.begin(), longer.begin() + (start - near.begin()), longer.end());
+
+  const std::vector<double> own = shares_along(shape_of(store, longer));
+  const std::vector<double> theirs = shares_along(far);
+  const std::size_t shift = shorter.size() + twist % std::ssize(shorter);
+  std::vector<std::uint32_t> partners;
+  for (std::size_t i = 0, k = 0; i < longer.size(); ++i) {
+    const bool must_step = k + longer.size() < shorter.size() + i;
+    if (i > 0 && k < shorter.size() && (must_step || 2 * own[i] > theirs[k] + theirs[k + 1])) ++k;
+    partners.push_back(shorter[(k + shift) % shorter.size()]);
   }
-  const std::size_t shift = best.second + shorter.size() + twist % std::ssize(shorter);
-  std::vector<std::uint32_t> partners(longer.size());
-  for (std::size_t i = 0; i < longer.size(); ++i) partners[i] = partner(i, shift);
   return partners;
 }
 
@@ -46,7 +67,7 @@ Made bridge(Detail& detail, const BridgeOptions& options) {
   }
   if (loops[0].size() < loops[1].size()) std::swap(loops[0], loops[1]);
   std::ranges::reverse(loops[1]);
-  const std::vector<std::uint32_t>& near = loops[0];
+  std::vector<std::uint32_t>& near = loops[0];
   const std::vector<std::uint32_t> far = match_loops(store, near, loops[1], options.twist);
   const std::size_t columns = near.size();
   const auto rows = static_cast<std::size_t>(options.segments);

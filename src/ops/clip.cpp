@@ -32,7 +32,7 @@ void add_caps(const Store& store, const Links& border, EditBuilder& builder) {
   for (const Link& link : border) vertices.emplace(link.from, link.tag);
   for (const Outline& outline : simple_polygons(
            trace_outlines(border), [&](std::uint32_t point) { return store.positions()[point]; })) {
-    for (const std::uint32_t point : outline) builder.add_corner(vertices[point]);
+    for (const std::uint32_t point : outline) builder.add_corner(point, {{vertices[point]}});
     builder.end_primitive(store.vertex_primitives[vertices[outline[0]]]);
   }
 }

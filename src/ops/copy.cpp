@@ -46,9 +46,9 @@ class Instancer {
     return std::ranges::count(std::array{"P", "N", "up", "orient", "scale", "pscale"}, name) > 0;
   }
 
-  explicit Instancer(const Store& targets)
+  Instancer(const Store& targets, bool is_upright)
       : targets_(targets),
-        normals_(find("N", 3)),
+        normals_(is_upright ? std::nullopt : find("N", 3)),
         ups_(find("up", 3)),
         orients_(find("orient", 4)),
         scales_(find("scale", 3)),
@@ -195,7 +195,7 @@ void mirror(Detail& detail, const MirrorOptions& options) {
 Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options) {
   const Store& source = store_of(std::as_const(detail));
   const Store& sites = store_of(targets);
-  const Instancer instancer(sites);
+  const Instancer instancer(sites, options.upright);
   Selected chosen(sites, options.group, Domain::point);
   if (options.no_overlap) chosen = without_overlaps(detail, chosen, instancer);
   Detail result;

@@ -13,12 +13,6 @@ namespace kiln {
 namespace impl {
 namespace {
 
-Selected just(std::uint32_t slot) {
-  SlotSet members;
-  members.set(slot, true);
-  return Selected(std::move(members));
-}
-
 /// The edges that join two points, last first, so that a new corner moves none of those to come.
 std::vector<std::uint32_t> edges_from_last(const Store& store, std::uint32_t a, std::uint32_t b) {
   std::vector<std::uint32_t> edges;

@@ -1,5 +1,6 @@
 #include "ops/plane_cut.hpp"
 
+#include "base/places.hpp"
 #include "base/predicates.hpp"
 #include "geo/edges.hpp"
 #include "ops/support.hpp"
@@ -62,12 +63,14 @@ void PlaneCut::cut_edges(Corners run, EdgeCuts& cuts) const {
   for (std::uint32_t edge = run.first; edge < run.end() - run.open; ++edge) {
     const std::array ends{store_.vertex_points[edge], edge_end(store_, edge)};
     if (sign_at(ends[0]) * sign_at(ends[1]) >= 0 || cuts.is_cut(edge)) continue;
-    const Vec3& from = store_.positions()[ends[0]];
-    const Vec3& to = store_.positions()[ends[1]];
+    // From below, so that edges on split points are cut at one place.
+    const bool rises = sign_at(ends[0]) < 0;
+    const Vec3& from = store_.positions()[ends[rises ? 0 : 1]];
+    const Vec3& to = store_.positions()[ends[rises ? 1 : 0]];
     const double t = height_of(from) / (height_of(from) - height_of(to));
     Vec3d place = from.cast<double>() + t * (to.cast<double>() - from.cast<double>());
     place -= normal_.dot(place - origin_) * normal_;
-    cuts.add(edge, static_cast<float>(t), place.cast<float>());
+    cuts.add(edge, static_cast<float>(rises ? t : 1 - t), place.cast<float>());
   }
 }
 
@@ -145,6 +148,16 @@ Links PlaneCut::border_of(int side, bool flat_faces) const {
       if (is_on(link.from) && is_on(link.to)) links.push_back(link);
     }
   });
+  cancel_opposites(links);
+  if (std::ranges::all_of(trace_paths(links), is_loop)) return links;
+
+  // A section through split points is closed by their places.
+  const auto end = [&](std::size_t i) -> std::uint32_t& {
+    return i % 2 == 0 ? links[i / 2].from : links[i / 2].to;
+  };
+  const Array<std::uint32_t> firsts = first_at_each_place(
+      2 * links.size(), [&](std::uint32_t i) { return store_.positions()[end(i)]; });
+  for (std::size_t i = 0; i < firsts.size(); ++i) end(i) = end(firsts[i]);
   cancel_opposites(links);
   return links;
 }

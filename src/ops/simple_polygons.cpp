@@ -21,6 +21,9 @@ class HoledFace {
       : position_(position), diagonals_(rings.size()), states_(rings.size(), State::loose) {
     for (std::uint32_t ring = 0; ring < rings.size(); ++ring) {
       for (const RingCorner& corner : rings[ring]) ring_of_.try_emplace(corner.id, ring);
+      Box3 bounds;
+      for (const RingCorner& corner : rings[ring]) bounds.extend(position(corner.id));
+      centres_.emplace_back(bounds.center());
     }
     const Outline ids = bridge_holes(rings[0], {rings.begin() + 1, rings.end()}, true);
     std::vector<Vec3> positions(ids.size());
@@ -40,8 +43,8 @@ class HoledFace {
       for (const Link& diagonal : diagonals_[ring]) neighbours[ring].insert(ring_of_[diagonal.to]);
     }
     std::ranges::sort(diagonals_[0], {}, [&](const Link& diagonal) {
-      return std::tuple(neighbours[ring_of_[diagonal.to]].size(),
-                        (position_(diagonal.to) - position_(diagonal.from)).norm(), diagonal.key());
+      return std::tuple(neighbours[ring_of_[diagonal.to]].size(), -squareness(diagonal),
+                        diagonal.key());
     });
     states_[0] = State::tied;
     for (std::vector<std::uint32_t> tied{0}; !tied.empty();) {
@@ -72,16 +75,28 @@ class HoledFace {
 
   State state_at(std::uint32_t id) const { return states_[ring_of_.at(id)]; }
 
-  /// Of the diagonals that leave the hole that `entry` leads to, the one farthest from it.
+  /// How directly a diagonal leaves the holes at its ends. One that grazes a hole makes a sharp
+  /// corner, which a bevel has no room in.
+  float squareness(const Link& diagonal) const {
+    float least = 1;
+    for (const auto& [own, other] :
+         {std::pair(diagonal.from, diagonal.to), {diagonal.to, diagonal.from}}) {
+      const std::uint32_t ring = ring_of_.at(own);
+      const Vec3 outward = (position_(own) - centres_[ring]).normalized();
+      if (ring > 0)
+        least = std::min(least, outward.dot((position_(other) - position_(own)).normalized()));
+    }
+    return least;
+  }
+
+  /// The squarest of the diagonals that leave the hole that `entry` leads to.
   template <class Accept>
   const Link* way_out(const Link& entry, State to, const Accept& accept) const {
     const Link* best = nullptr;
-    float farthest = -1;
     for (const Link& exit : diagonals_[ring_of_.at(entry.to)]) {
-      if (exit.from == entry.to || state_at(exit.to) != to) continue;
-      const float distance = (position_(exit.from) - position_(entry.to)).norm();
-      if (distance > farthest && accept(exit))
-        std::tie(best, farthest) = std::pair(&exit, distance);
+      if (exit.from != entry.to && state_at(exit.to) == to &&
+          (!best || squareness(exit) > squareness(*best)) && accept(exit))
+        best = &exit;
     }
     return best;
   }
@@ -126,6 +141,7 @@ class HoledFace {
 
   const PositionOf& position_;
   std::unordered_map<std::uint32_t, std::uint32_t> ring_of_;
+  std::vector<Vec3> centres_;  // By ring.
   std::vector<Triangle> triangles_;
   /// By a directed edge: the triangle on its other side, and that triangle's third corner.
   std::map<std::pair<std::uint32_t, std::uint32_t>, std::pair<std::size_t, std::uint32_t>> beyond_;

@@ -171,20 +171,30 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
       fail(ErrorCode::invalid_argument,
            "there are levels of detail already; delete '@lod>0' to make them again");
   }
-  Detail original;
-  store_of(original) = extract(store, points_of(store, polygons), polygons);
-  std::vector<SimplifyResult> results;
+  std::vector<SimplifyResult> results(options.levels);
   all_or_nothing(store, [&] {
     name_level(store, polygons, 0);
-    Meter meter(options.progress, options.levels);
+    const Store original = store;
+    // Each name by itself, or the objects that give way easily would pay for those that do not.
+    const std::vector<Selected> objects = split_by(original.primitives.at("name"), polygons);
+    Meter meter(options.progress, options.levels * polygons.size());
     // Every level starts from the original, so that errors do not add up.
     for (int level = 1; level <= options.levels; ++level) {
-      Detail copy = original;
-      results.push_back(simplify(copy, each));
-      name_level(store_of(copy), Selected(all_of(store_of(copy).primitives)), level);
-      merge(detail, copy);
+      SimplifyResult& total = results[level - 1];
+      for (const Selected& object : objects) {
+        const Selected points = points_of(original, object);
+        Detail copy;
+        store_of(copy) = extract(original, points, object);
+        each.keep_borders =
+            options.keep_borders || primitives_on(original, points).size() > object.size();
+        const SimplifyResult own = simplify(copy, each);
+        total = {total.wanted + own.wanted, total.triangles + own.triangles,
+                 std::max(total.error, own.error)};
+        name_level(store_of(copy), Selected(all_of(store_of(copy).primitives)), level);
+        merge(detail, copy);
+        meter.advance(object.size());
+      }
       each.ratio = std::max(each.ratio * options.ratio, std::numeric_limits<float>::min());
-      meter.advance(1);
     }
   });
   return results;

@@ -98,13 +98,11 @@ struct Nearby {
 template <class Measure, class Accepts>
 std::optional<Nearby> nearest_accepted(const Table& table, const Measure& measure,
                                        const Accepts& accepts) {
-  std::vector<std::vector<Nearby>> parts(chunk_count(table.slots, default_grain));
-  parallel_chunks(table.slots, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
-    table.for_each(begin, end,
-                   [&](std::uint32_t slot) { measure(slot, parts[begin / default_grain]); });
-  });
-  std::vector<Nearby> all;
-  for (const std::vector<Nearby>& part : parts) all.insert(all.end(), part.begin(), part.end());
+  std::vector<Nearby> all = parallel_collect<Nearby>(
+      table.slots, default_grain,
+      [&](std::uint32_t begin, std::uint32_t end, std::vector<Nearby>& found) {
+        table.for_each(begin, end, [&](std::uint32_t slot) { measure(slot, found); });
+      });
   std::ranges::sort(all, {}, &Nearby::key);
   const auto found = std::ranges::find_if(all, accepts);
   return found == all.end() ? std::nullopt : std::optional(*found);

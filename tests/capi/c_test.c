@@ -113,7 +113,7 @@ static void test_queries(void) {
   CHECK(positions[3] == -1 && shorts[1] == 2 && shorts[2] == 1);
   CHECK(kiln_snapshot_write_indices(snapshot, all_indices, 4, 0, order, 23) ==
         KILN_INVALID_ARGUMENT);
-  OK(kiln_snapshot_cast(snapshot, rays, 2, hits));
+  OK(kiln_snapshot_first_hit(snapshot, rays, 2, hits));
   CHECK(hits[0].primitive == 0 && fabsf(hits[0].distance - 5) < 1e-5F &&
         hits[1].primitive == KILN_NONE);
 
@@ -123,7 +123,7 @@ static void test_queries(void) {
   CHECK(count == 1 && range.count == 4);
   OK(kiln_snapshot_changes(snapshot, NULL, NULL, 0, &count));
   CHECK(count == 0);
-  OK(kiln_snapshot_cast(snapshot, rays, 1, hits));
+  OK(kiln_snapshot_first_hit(snapshot, rays, 1, hits));
   CHECK(fabsf(hits[0].distance - 4) < 1e-5F);
 
   OK(kiln_snapshot_collide(snapshot, NULL, snapshot, NULL, &collides, &pair, 1, &count));

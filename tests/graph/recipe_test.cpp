@@ -140,4 +140,19 @@ TEST_CASE("the manual's recipe cooks, and takes settings from the command line")
   CHECK(info["materials"][0].get<std::string>() == "ash");
 }
 
+TEST_CASE("a recipe can cook another with settings, but not itself") {
+  const TempFolder folder;
+  const auto write = [&](const char* name, const std::string& node) {
+    return folder.write(
+        name, R"({"version": 1, "parameters": {"w": 1, "h": 1}, "nodes": {"a": )" + node + "}}");
+  };
+  write("inner.json", R"({"step": "box", "size": ["w", "h", 1]})");
+  Graph graph(write("outer.json",
+                    R"({"step": "cook", "file": "inner.json", "set": ["w={2 * w}", "h=3"]})"));
+  graph.set("w", 2.0);
+  CHECK(summarise(graph.cook().detail).volume == Approx(12));
+  write("inner.json", R"({"step": "cook", "file": "./outer.json", "set": "w=1"})");
+  CHECK(contains(error_of([&] { graph.cook(); }).value().what(), "it cooks itself"));
+}
+
 }  // namespace kiln::test

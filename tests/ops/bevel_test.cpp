@@ -41,7 +41,7 @@ TEST_CASE("one edge, one rim and all corners of a cube lose what geometry says")
     CHECK(closed_volume(cube) == Approx(0.8 + 0.2 / 3 * (1 + 0.6 + 0.36)));
   }
   SECTION("the corners") {
-    bevel(cube, {.points = true, .width = 0.3F});
+    bevel(cube, {.at_points = true, .width = 0.3F});
     CHECK(cube.primitive_count() == 14);
     CHECK(closed_volume(cube) == Approx(1 - 8 * 0.027 / 6));
   }
@@ -57,7 +57,7 @@ TEST_CASE("any choice of edges or points leaves a solid closed, and a sheet in o
     auto edges = select_vertices(mesh, {});
     std::erase_if(edges, [&](VertexId) { return random.below(4) != 0; });
     bevel(mesh, {.group = edges,
-                 .points = random.below(4) == 0,
+                 .at_points = random.below(4) == 0,
                  .angle_degrees = 0,
                  .width = 0.03F,
                  .segments = 1 + static_cast<int>(random.below(4))});
@@ -97,6 +97,49 @@ TEST_CASE("a bevel leaves textures in place, and weighted normals keep old faces
     for (const VertexId corner : cube.vertices(face)) uvs.extend(cube.get<Vec2>(corner, "uv"));
     REQUIRE(uvs.sizes().minCoeff() < 0.11F);
   }
+}
+
+TEST_CASE("a bevel keeps its width round drilled holes and along a pipe's joint") {
+  Detail plate = box({.size = {3, 0.3F, 1}});
+  Detail drills = cylinder({.radius = 0.15F, .height = 2});
+  transform(drills, {.translate = {-1, 0, 0}});
+  copy(drills, {.count = 3, .translate = {1, 0, 0}});
+  boolean(plate, drills, {.op = BooleanOp::subtract, .seam_group = "seam"});
+  for (const PointId point : bevel(plate, {.group = "seam", .width = 0.05F}).points) {
+    const Vec3 p = plate.position(point);
+    if (std::abs(p.y()) > 0.149F)
+      REQUIRE(std::hypot(p.x() - std::round(p.x()), p.z()) == Approx(0.2).epsilon(0.01));
+  }
+
+  Detail pipes = cylinder();
+  Detail branch = cylinder({.radius = 0.3F, .height = 2});
+  transform(branch, {.rotate = {90, 0, 0}});
+  boolean(pipes, branch, {.seam_group = "seam"});
+  const Made fillet = bevel(pipes, {.group = "seam", .width = 0.05F});
+  CHECK(closed_volume(pipes) > 0);
+  for (const PrimitiveId face : fillet.primitives) {
+    Box3 bounds;
+    for (const VertexId corner : pipes.vertices(face)) bounds.extend(pipes.get<Vec3>(corner, "P"));
+    REQUIRE(bounds.diagonal().norm() > 0.05F);
+  }
+}
+
+TEST_CASE("a bevel keeps solids closed where they share an edge, and obeys a group of everything") {
+  Detail mesh = box();
+  boolean(mesh, box_between({0.5F, 0.5F, -0.5F}, {1.5F, 1.5F, 0.5F}));
+  bevel(mesh, {.at_points = GENERATE(false, true), .segments = GENERATE(1, 3)});
+  CHECK(closed_volume(mesh) > 1.8);
+  Detail ball = icosphere();
+  CHECK(bevel(ball).primitives.empty());
+  CHECK_FALSE(bevel(ball, {.group = "*", .width = 0.01F}).primitives.empty());
+}
+
+TEST_CASE("a chamfer between two materials takes one of them all the way round") {
+  Detail cube = box();
+  const std::string face = std::to_string(GENERATE(range(0, 6)));
+  assign_material(cube, {.group = face, .name = "lid"});
+  bevel(cube, {.group = cube.primitive_at(std::stoul(face))});
+  CHECK(select_primitives(cube, "@material=lid").size() == 5);
 }
 
 }  // namespace kiln::test

@@ -142,4 +142,29 @@ TEST_CASE("a bridge joins two loops without twisting, whatever their counts") {
   CHECK(closed_volume(mesh) == Approx(2.25).epsilon(columns == 12 ? 1e-5 : 0.06));
 }
 
+TEST_CASE("a bridge matches uneven loops by length") {
+  Detail mesh = polygon({{{0, 0, 0},
+                          {0.1F, 0, 0},
+                          {0.2F, 0, 0},
+                          {0.3F, 0, 0},
+                          {0.4F, 0, 0},
+                          {1, 0, 0},
+                          {1, 0, 1},
+                          {0, 0, 1}}});
+  merge(mesh, polygon({{{0, 1, 1}, {1, 1, 1}, {1, 1, 0}, {0, 1, 0}}}));
+  bridge(mesh);
+  CHECK(closed_volume(mesh) == Approx(1));
+}
+
+TEST_CASE("sections close across split points") {
+  Detail mesh = icosphere();
+  Detail joined = mesh;
+  split_points(mesh);
+  for (Detail* each : {&mesh, &joined})
+    CHECK(
+        clip(*each, {.normal = {1, 2, 3}, .origin = {0, 0.1F, 0}, .cap = true}).primitives.size() ==
+        1);
+  CHECK(summarise(mesh).volume == Approx(summarise(joined).volume));
+}
+
 }  // namespace kiln::test

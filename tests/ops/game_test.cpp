@@ -185,4 +185,13 @@ TEST_CASE("optimising the order leaves see-through polygons in theirs") {
   CHECK(std::ranges::is_sorted(optimise_order(mesh).primitives));
 }
 
+TEST_CASE("each named object gets its own share of a level") {
+  Detail level = torus({.rows = 32, .columns = 64});
+  create_attribute(level, {.name = "name", .domain = Domain::primitive, .text = "ring"});
+  merge(level, grid({.size = {50, 50}, .rows = 32, .columns = 64}));
+  add_lods(level, {.levels = 1});
+  for (const char* name : {"@name=ring_LOD1", "@name=mesh_LOD1"})
+    CHECK(select_primitives(level, name).size() == Approx(2048).epsilon(0.02));
+}
+
 }  // namespace kiln::test

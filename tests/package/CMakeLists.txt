@@ -22,6 +22,7 @@ endif()
 
 add_executable(main_job main_job.cpp)
 target_link_libraries(main_job PRIVATE kiln::kiln)
+target_compile_options(main_job PRIVATE -Wall -Wextra -Werror) # Options are filled in part.
 add_executable(core_only core_only.cpp)
 target_link_libraries(core_only PRIVATE kiln::core)
 add_executable(c_test ../capi/c_test.c)

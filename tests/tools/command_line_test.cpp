@@ -36,6 +36,9 @@ TEST_CASE("a wrong call is refused before any step runs") {
        {"render a.png --size 100", "2 whole numbers"},
        {"render a.png --fov 40 --ortho 2", "not both"},
        {"render a.jpg", ".png"},
+       {"render-state --zwrite", "--zwrite needs a value"},
+       {"render-state --queue late", "must be one of"},
+       {"colour 1,0,0", "follows no option"},
        {"save", "FILE"},
        {"save a.xyz", ".obj, .glb, .gltf, .ply"}}));
   const TempFolder folder;
@@ -50,6 +53,8 @@ TEST_CASE("help, failed steps and missing input have their own statuses") {
   CHECK(contains(run_kiln("--help", ".").output, "bake-ao"));
   CHECK(contains(run_kiln("help normals", ".").output, "default 60"));
   CHECK(run_kiln("sphere --help", ".").output == run_kiln("help sphere", ".").output);
+  CHECK(contains(run_kiln("box sphere info", ".").errors, "never used"));
+  CHECK(contains(run_kiln("box colour --colour 1,0,0 bake-ao", ".").errors, "--combine multiply"));
   CHECK(run_kiln("", ".").status == 2);
   CHECK(run_kiln("info", ".").status == 2);
   const Outcome missing = run_kiln("load missing.obj info", ".");
@@ -95,6 +100,45 @@ TEST_CASE("the examples run") {
   std::istringstream lines(run("sprite_room"));
   for (std::string line; std::getline(lines, line);) CHECK(contains(page, line));
   CHECK(contains(lines.str(), "planes: 0 wrong"));
+}
+
+TEST_CASE("every command in the manual runs, and every link leads to a file") {
+  const TempFolder folder;
+  fs::create_directory_symlink(source_path("data"), folder / "data");
+  Detail stand_in = box();
+  colour(stand_in);
+  assign_material(
+      stand_in, {.name = "brick", .colour_texture = Texture{source_path("docs/images/kiln.png")}});
+  stand_in.add_attribute<std::string>(Domain::primitive, "name", {.default_value = "coin"});
+  for (const char* name : {"low", "high", "textured", "land", "scene", "level"})
+    save(stand_in, folder / (std::string(name) + ".obj"));
+
+  std::vector<fs::path> pages{source_path("README.md")};
+  for (const auto& entry : fs::directory_iterator(source_path("docs"))) {
+    // The examples in the reference of steps have a test of their own.
+    if (entry.is_regular_file() && entry.path().stem() != "steps") pages.push_back(entry);
+  }
+  int commands = 0;
+  bool is_code = false;
+  for (const fs::path& page : pages) {
+    std::istringstream lines(read_bytes(page));
+    for (std::string line; std::getline(lines, line);) {
+      CAPTURE(page, line);
+      if (line.starts_with("```")) is_code = !is_code;
+      for (std::size_t at = line.find("]("); !is_code && at < line.size();
+           at = line.find("](", at + 1))
+        CHECK(exists(page.parent_path() /
+                     line.substr(at + 2, line.find_first_of("#)", at) - at - 2)));
+      if (!line.starts_with("    kiln ") && !line.starts_with("    build/release/bin/kiln "))
+        continue;
+      if (contains(line, "STEP")) continue;
+      const Outcome outcome = run_kiln(line.substr(line.find("kiln ") + 5), folder.path());
+      INFO(outcome.errors);
+      CHECK(outcome.status == 0);
+      ++commands;
+    }
+  }
+  CHECK(commands > 10);
 }
 
 }  // namespace kiln::test

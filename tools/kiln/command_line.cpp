@@ -38,6 +38,8 @@ std::optional<std::any> take_options(const Step& step, std::vector<std::string>&
   } catch (const CLI::CallForHelp&) {
     return std::nullopt;
   } catch (const CLI::ParseError& error) {
+    if (const std::string_view text = error.what(); text.ends_with(" missing"))
+      fail(ErrorCode::invalid_argument, "{} needs a value", text.substr(0, text.find(':')));
     fail(ErrorCode::invalid_argument, "{}", error.what());
   }
   arguments = app.remaining();
@@ -100,7 +102,11 @@ Plan parse_command_line(std::vector<std::string> arguments) {
   }
 
   std::size_t depth = 0;
+  std::vector<bool> is_reported;  // For each model on the stack.
   while (!arguments.empty()) {
+    if (!plan.steps.empty() && arguments[0].find_first_of("0123456789,./") == 0)
+      fail(ErrorCode::invalid_argument, "{0}: '{1}' follows no option; 'kiln help {0}' lists them",
+           plan.steps.back().step->name, impl::excerpt(arguments[0]));
     const Step& step = impl::find_step(arguments[0]);
     arguments.erase(arguments.begin());
     try {
@@ -114,11 +120,15 @@ Plan parse_command_line(std::vector<std::string> arguments) {
       if (step.kind == Step::Kind::combiner && --depth == 0) {
         fail(ErrorCode::invalid_argument, "it needs two models on the stack, and there is one");
       }
+      is_reported.resize(depth);
+      if (step.kind == Step::Kind::report) is_reported.back() = true;
       plan.steps.push_back({&step, std::move(*options)});
     } catch (const Error& error) {
       fail(error.code(), "{}: {}", step.name, error.what());
     }
   }
+  plan.leaves_a_model =
+      std::find(is_reported.begin(), is_reported.end() - 1, false) != is_reported.end() - 1;
   return plan;
 }
 

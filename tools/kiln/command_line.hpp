@@ -18,6 +18,7 @@ struct Plan {
   std::optional<int> threads;
   bool quiet = false;
   std::vector<PlannedStep> steps;
+  bool leaves_a_model = false;  ///< One stays under the top of the stack, and nothing uses it.
   /// Help or the version. If it is set, it is all there is to do.
   std::optional<std::string> reply;
 };

@@ -1,5 +1,7 @@
 #include "help.hpp"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 namespace kiln::tool {
@@ -29,11 +31,14 @@ std::string overview() {
       "Steps run left to right over a stack. 'load' and the shapes push a model, operators change\n"
       "the top one, and 'save', 'info' and 'render' leave it as it is.\n"
       "\n"
-      "  kiln load statue.obj normals --cusp 40 bake-ao --samples 256 save statue.glb\n"
-      "\n"
-      "Steps:\n";
-  for (const Step& step : impl::all_steps())
-    text += fmt::format("  {:<19} {}\n", step.name, step.summary);
+      "  kiln load statue.obj normals --cusp 40 bake-ao --samples 256 save statue.glb\n";
+  std::string section;
+  for (const Step& step : impl::all_steps()) {
+    if (std::exchange(section, step.section) != step.section)
+      text += fmt::format("\n{}:\n", section);
+    text += fmt::format("  {:<19} {}{}\n", step.name, step.summary,
+                        step.inputs() == 2 ? " Two inputs." : "");
+  }
   return text +
          "\n"
          "Before the first step:\n"

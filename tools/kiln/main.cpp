@@ -55,6 +55,8 @@ int run(const Plan& plan) {
   if (plan.threads)
     thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *plan.threads);
   catch_interruptions();
+  if (plan.leaves_a_model && !plan.quiet)
+    std::cerr << "kiln: warning: a model is never used; 'merge' joins the top two\n";
   std::vector<Detail> stack;
   for (const PlannedStep& planned : plan.steps) {
     if (interruption != 0) break;

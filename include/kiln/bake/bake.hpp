@@ -28,7 +28,7 @@ enum class Fit : std::uint8_t {
 enum class Combine : std::uint8_t { replace, multiply };
 
 struct BakeOptions {
-  Selection group;             ///< Primitives. The others still occlude.
+  Selection group{};           ///< Primitives. The others still occlude.
   int samples = 128;           ///< Rays for each vertex, or more on a coarse mesh; 1 to 1,048,576.
   float distance = unlimited;  ///< In model units. Each bake says what it means.
   /// With a finite distance, a hit at t occludes by (1 - t / distance) to this power.
@@ -39,19 +39,19 @@ struct BakeOptions {
   /// Above 0, polygons are split where the fit misses the samples by more than this.
   float refine = 0;
   /// Refining stops at this many triangles in all. Unset, it may add 20,000.
-  std::optional<int> max_triangles;
+  std::optional<int> max_triangles{};
 
   /// A name, or one channel such as "Cd.g". Empty, it is the bake's own.
-  std::string attribute;
+  std::string attribute{};
   Combine combine = Combine::replace;
   /// The results that are written as 0 and 1; the rest are clamped. Unset, results are written as
   /// they are, except that lengths, curvatures and directions are fitted into a colour.
-  std::optional<Vec2> range;
+  std::optional<Vec2> range{};
 
-  std::vector<Instance> occluders;  ///< They cast shadows, glow and reflect, and are not baked.
-  std::optional<float> ground;      ///< The height of a level, mid-grey plane that does the same.
-  std::optional<Filter> filter;     ///< Rays pass through primitives that do not meet it.
-  Progress progress;
+  std::vector<Instance> occluders{};  ///< They cast shadows, glow and reflect, and are not baked.
+  std::optional<float> ground{};      ///< The height of a level, mid-grey plane that does the same.
+  std::optional<Filter> filter{};     ///< Rays pass through primitives that do not meet it.
+  Progress progress{};
 };
 
 struct BakeResult {
@@ -89,9 +89,9 @@ struct Lighting {
   Vec3 sun_colour{0.72F, 0.64F, 0.5F};      ///< What a surface that faces it gets.
   float sun_width_degrees = 3;              ///< Its apparent width, which softens shadows; to 90.
   Vec3 sky{0.2F, 0.25F, 0.34F};             ///< Straight up. An open surface gets just its colour.
-  std::optional<Vec3> horizon;              ///< Unset, it is the sky's colour.
-  std::optional<Vec3> nadir;                ///< Straight down. Unset, it is the horizon's.
-  std::vector<PointLight> point_lights;
+  std::optional<Vec3> horizon{};            ///< Unset, it is the sky's colour.
+  std::optional<Vec3> nadir{};              ///< Straight down. Unset, it is the horizon's.
+  std::vector<PointLight> point_lights{};
   int bounces = 2;  ///< 0 to 64.
 };
 

@@ -20,7 +20,7 @@ enum class Search : std::uint8_t {
 };
 
 struct TransferOptions {
-  Selection group;
+  Selection group{};
   std::string attributes = "Cd";  ///< Names with spaces between. Wildcards never match `P`.
   Search search = Search::closest;
   float distance = unlimited;  ///< An element that finds nothing within it keeps its values.
@@ -28,8 +28,8 @@ struct TransferOptions {
   /// vertex attributes of up to four reals, other than texture coordinates.
   Fit fit = Fit::points;
   float refine = 0;  ///< As for a bake, as is the next.
-  std::optional<int> max_triangles;
-  Progress progress;
+  std::optional<int> max_triangles{};
+  Progress progress{};
 };
 
 struct TransferResult {
@@ -43,16 +43,16 @@ TransferResult transfer_attributes(Detail& detail, const Detail& source,
                                    const TransferOptions& options = {});
 
 struct SampleTextureOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   /// Null, each primitive samples its material's colour texture, and keeps its values without one.
-  std::shared_ptr<const Image> image;
+  std::shared_ptr<const Image> image{};
   bool is_mask = false;          ///< The bytes are data, not sRGB.
   std::string attribute = "Cd";  ///< A name, or one channel.
   Combine combine = Combine::replace;
   Fit fit = Fit::points;
   float refine = 0;  ///< As for a bake, as is the next.
-  std::optional<int> max_triangles;
-  Progress progress;
+  std::optional<int> max_triangles{};
+  Progress progress{};
 };
 
 /// Reads a texture at `uv`. If it has transparency and goes to all of `Cd`, that goes to `Alpha`.
@@ -60,14 +60,14 @@ struct SampleTextureOptions {
 void sample_texture(Detail& detail, const SampleTextureOptions& options = {});
 
 struct ProjectOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   Vec3 direction = -Vec3::UnitY();
   float distance = unlimited;
-  bool both_ways = false;  ///< Also look backward, and take the nearer hit.
-  float offset = 0;        ///< Stop this far short of the surface.
-  bool align = false;      ///< Set the point attribute `N` to the normal of the face that is hit.
-  std::string new_group;   ///< A group for the points that landed.
-  Progress progress;
+  bool both_ways = false;   ///< Also look backward, and take the nearer hit.
+  float offset = 0;         ///< Stop this far short of the surface.
+  bool align = false;       ///< Set the point attribute `N` to the normal of the face that is hit.
+  std::string new_group{};  ///< A group for the points that landed.
+  Progress progress{};
 };
 
 struct ProjectResult {

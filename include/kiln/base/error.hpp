@@ -17,7 +17,8 @@ enum class ErrorCode {
   internal,          ///< An invariant is broken, or a dependency failed.
 };
 
-/// What Kiln throws, `std::bad_alloc` aside. A call that throws leaves its Detail as it was.
+/// What Kiln throws for bad input; the call's Detail is then as it was. After `std::bad_alloc` it
+/// is sound, but an operator may have made some of its changes, which `History::run` takes back.
 class Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}

@@ -20,7 +20,7 @@ struct CardOptions {
   CardKind kind = CardKind::upright;
   Vec2 size = Vec2::Ones();
   Vec4 atlas{0, 0, 1, 1};  ///< Left, bottom, right and top, in `uv`. Swap two to mirror.
-  Camera camera;           ///< Only its direction counts. With no target, it looks at the origin.
+  Camera camera{};         ///< Only its direction counts. With no target, it looks at the origin.
 };
 
 /// Adds one quad on new points. Throws `type_mismatch` if `uv` is not a Vec2.

@@ -51,12 +51,12 @@ struct RenderState {
 
 /// What is left unset stays as it is.
 struct RenderStateOptions {
-  Selection group;  ///< Primitives.
-  std::optional<int> queue;
-  std::optional<DepthTest> ztest;
-  std::optional<bool> zwrite;
-  std::optional<Blend> blend;
-  std::optional<float> alpha_cutoff;
+  Selection group{};  ///< Primitives.
+  std::optional<int> queue{};
+  std::optional<DepthTest> ztest{};
+  std::optional<bool> zwrite{};
+  std::optional<Blend> blend{};
+  std::optional<float> alpha_cutoff{};
 };
 
 /// Writes primitive attributes: `ztest` and `blend` as the names above, and the others as numbers.

@@ -28,18 +28,18 @@ enum class CardOrder : std::uint8_t {
 };
 
 struct SortCardsOptions {
-  Camera camera;
+  Camera camera{};
   CardOrder order = CardOrder::planes;
   /// Without it, cards stay whole and a conflict is broken where the wrong area is least.
   bool split = true;
   /// Cards that are no farther apart than this count as in one plane. Unset, it is what rounding to
   /// float can do, about a millionth of their size.
-  std::optional<float> tolerance;
+  std::optional<float> tolerance{};
   float tile_size = 1;  ///< For `rows` and `tiles`, whose grid has a corner at the origin.
   /// Pairs whose screen bounds overlap, past which a sort throws `limit_exceeded`. 5,000 cards on
   /// one spot make 12.5 million. Splitting stops, and leaves conflicts, at an eighth of it more.
   std::size_t max_pairs = 16'000'000;
-  Progress progress;
+  Progress progress{};
 };
 
 /// A card, or one piece of a card that was split, as a run of a DrawList's indices.

@@ -49,7 +49,7 @@ struct BroadPhaseOptions {
   /// Set, bodies go in a uniform hash grid, which is fastest when they are about this size or a
   /// little less; larger ones go in the tree. Unset, all go in a loose quadtree or octree, which
   /// suits any sizes.
-  std::optional<float> cell_size;
+  std::optional<float> cell_size{};
   std::size_t max_pairs = 50'000'000;  ///< A step that finds more throws `limit_exceeded`.
 };
 

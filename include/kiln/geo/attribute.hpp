@@ -90,8 +90,8 @@ concept NumericValue = (AttributeValue<T> && impl::type_of<T>.storage != Storage
 /// texcoord, and so on (see docs/detail.md). Other names have no role and start at zero.
 template <AttributeValue T>
 struct AttributeOptions {
-  std::optional<Role> role;
-  std::optional<T> default_value;  ///< For existing elements and for those added later.
+  std::optional<Role> role{};
+  std::optional<T> default_value{};  ///< For existing elements and for those added later.
 };
 
 /// A row for each slot and a column for each component.

@@ -18,7 +18,7 @@ struct Source {
 /// A corner of a new primitive: the point that it uses, and the vertices that it comes from.
 struct Corner {
   PointId point;
-  std::vector<Source<Domain::vertex>> sources;
+  std::vector<Source<Domain::vertex>> sources{};
 };
 
 /// Many edits made at once, all or nothing, with every attribute and group carried across.

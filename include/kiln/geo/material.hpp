@@ -13,11 +13,11 @@ namespace kiln {
 
 /// With none of these, it stands for no texture.
 struct Texture {
-  std::filesystem::path path;  ///< Readers make it absolute.
+  std::filesystem::path path{};  ///< Readers make it absolute.
   /// The pixels, for what draws or samples them. `load_textures` fills them in.
-  std::shared_ptr<const Image> image;
+  std::shared_ptr<const Image> image{};
   /// In place of a path: the bytes of a PNG or JPEG that lay inside a model's file.
-  std::shared_ptr<const std::string> encoded;
+  std::shared_ptr<const std::string> encoded{};
 };
 
 /// A metallic-roughness surface. A primitive uses the one that its `material` attribute names.
@@ -30,9 +30,9 @@ struct Material {
   Vec3 specular = Vec3::Zero();  ///< The highlight's colour, for formats that have one.
   float refractive_index = 1.5F;
   bool double_sided = false;  ///< For engines that would otherwise hide back faces.
-  Texture colour_texture;
-  Texture emission_texture;
-  Texture normal_texture;
+  Texture colour_texture{};
+  Texture emission_texture{};
+  Texture normal_texture{};
 };
 
 using MaterialTable = std::map<std::string, Material, std::less<>>;

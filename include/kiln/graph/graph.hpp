@@ -13,7 +13,7 @@
 namespace kiln {
 
 struct CookOptions {
-  Progress progress;
+  Progress progress{};
 };
 
 struct NodeTime {

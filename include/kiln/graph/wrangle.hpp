@@ -10,12 +10,12 @@
 namespace kiln {
 
 struct WrangleOptions {
-  Selection group;
-  std::string code;  ///< Such as "P.y += 0.2 * noise(P.x, 0, P.z)". See docs/expressions.md.
+  Selection group{};
+  std::string code{};  ///< Such as "P.y += 0.2 * noise(P.x, 0, P.z)". See docs/expressions.md.
   Domain domain = Domain::point;
   /// Further names; a tuple is "a.0", "a.1".
-  std::map<std::string, double, std::less<>> constants;
-  Progress progress;
+  std::map<std::string, double, std::less<>> constants{};
+  Progress progress{};
 };
 
 /// Runs assignments on each selected element, in parallel, adding the attributes that are new.

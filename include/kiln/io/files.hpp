@@ -20,8 +20,8 @@ namespace kiln {
 using Warnings = std::vector<std::string>;
 
 struct LoadOptions {
-  Limits limits;  ///< The Detail keeps them.
-  Progress progress;
+  Limits limits{};  ///< The Detail keeps them.
+  Progress progress{};
 };
 
 struct LoadResult {
@@ -50,9 +50,9 @@ struct SaveOptions {
   ColourFormat colours = ColourFormat::float32;
   /// The attribute to put in each of some channels, as in {{"TEXCOORD_1", "wear"}}: engines pass
   /// those to shaders, and often drop custom attributes.
-  std::map<std::string, std::string> routes;
+  std::map<std::string, std::string> routes{};
 
-  Progress progress;
+  Progress progress{};
 };
 
 struct SaveResult {

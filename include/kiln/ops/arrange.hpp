@@ -21,7 +21,7 @@ struct Made {
 };
 
 struct TransformOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   Vec3 translate = Vec3::Zero();
   Vec3 rotate = Vec3::Zero();  ///< Degrees about X, then Y, then Z.
   Vec3 scale = Vec3::Ones();
@@ -32,9 +32,10 @@ struct TransformOptions {
 void transform(Detail& detail, const TransformOptions& options = {});
 
 struct MatchSizeOptions {
-  Selection group;           ///< Points.
-  std::optional<Vec3> size;  ///< To fit into. Unset keeps the size, and an axis of 0 is left free.
-  bool stretch = false;      ///< Scale each axis by itself.
+  Selection group{};  ///< Points.
+  std::optional<Vec3>
+      size{};            ///< To fit into. Unset keeps the size, and an axis of 0 is left free.
+  bool stretch = false;  ///< Scale each axis by itself.
   Vec3 anchor = Vec3::Zero();  ///< A place in the bounds: -1 is an axis's low side, and 1 its high.
   Vec3 at = Vec3::Zero();      ///< Where the anchor goes.
 };
@@ -43,8 +44,8 @@ struct MatchSizeOptions {
 void match_size(Detail& detail, const MatchSizeOptions& options = {});
 
 struct MergeOptions {
-  Selection group;        ///< Primitives of `other`. All of them brings its unused points too.
-  std::string new_group;  ///< If not empty, a primitive group of just what was added.
+  Selection group{};        ///< Primitives of `other`. All of them brings its unused points too.
+  std::string new_group{};  ///< If not empty, a primitive group of just what was added.
 };
 
 /// Adds `other`. An attribute that one side lacks takes its default there, except that `N` is
@@ -53,38 +54,40 @@ struct MergeOptions {
 Made merge(Detail& detail, const Detail& other, const MergeOptions& options = {});
 
 struct MirrorOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   Vec3 normal = Vec3::UnitX();
   Vec3 origin = Vec3::Zero();
   /// Points this near the plane move onto it and are shared. Unset, it is 1e-5 of the size.
-  std::optional<float> weld;
-  std::string new_group;
+  std::optional<float> weld{};
+  std::string new_group{};
 };
 
 /// Adds a reflection. Faces that lie in the plane would end up inside the result, and are removed.
 void mirror(Detail& detail, const MirrorOptions& options = {});
 
 struct CopyOptions {
-  Selection group;  ///< Primitives.
-  int count = 2;    ///< In all, with the original.
+  Selection group{};  ///< Primitives.
+  int count = 2;      ///< In all, with the original.
   Vec3 translate = Vec3::Zero();
   Vec3 rotate = Vec3::Zero();
   Vec3 scale = Vec3::Ones();
   Vec3 pivot = Vec3::Zero();
-  std::string index_attribute;  ///< If not empty, an integer on primitives that numbers the copies.
-  std::string new_group;
+  std::string
+      index_attribute{};  ///< If not empty, an integer on primitives that numbers the copies.
+  std::string new_group{};
 };
 
 /// Adds copies, each transformed once more than the last.
 Made copy(Detail& detail, const CopyOptions& options = {});
 
 struct CopyToPointsOptions {
-  Selection group;  ///< Points of the targets.
-  std::string index_attribute;
-  std::string new_group;
+  Selection group{};  ///< Points of the targets.
+  std::string index_attribute{};
+  std::string new_group{};
   /// Leaves out each copy that would touch or lie in one on an earlier point, whatever their
   /// filters.
   bool no_overlap = false;
+  bool upright = false;  ///< Pay no heed to `N`, so that what stands along +Y still does.
 };
 
 /// Replaces `detail` by a copy of it on each target point. A copy is scaled by `scale` times
@@ -94,13 +97,13 @@ struct CopyToPointsOptions {
 Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options = {});
 
 struct ScatterOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   int count = 100;
   /// If not empty, an attribute that weights the area; at or below 0 is bare.
-  std::string density;
+  std::string density{};
   float spacing = 0;  ///< No two points are this near. Fewer than `count` may then fit.
   std::uint32_t seed = 0;
-  std::string new_group;  ///< A point group.
+  std::string new_group{};  ///< A point group.
 };
 
 /// Replaces the geometry by random points on its polygons. Every attribute and group that a corner

@@ -13,39 +13,39 @@
 namespace kiln {
 
 struct CreateAttributeOptions {
-  Selection group;
-  std::string name;
+  Selection group{};
+  std::string name{};
   Domain domain = Domain::point;
-  std::vector<double> value{0};     ///< Its length is the tuple size.
-  std::optional<std::string> text;  ///< Set, it makes a string attribute.
+  std::vector<double> value{0};       ///< Its length is the tuple size.
+  std::optional<std::string> text{};  ///< Set, it makes a string attribute.
   /// Unset, it is that of the attribute if it exists; else float32, or int64 for a filter's bits.
-  std::optional<Storage> storage;
-  std::optional<Role> role;
+  std::optional<Storage> storage{};
+  std::optional<Role> role{};
 };
 
 /// Sets the selected elements to one value. Throws `type_mismatch` if the name has another type.
 void create_attribute(Detail& detail, const CreateAttributeOptions& options);
 
 struct DeleteAttributeOptions {
-  std::string name;  ///< May have wildcards, which never match `P`.
-  std::optional<Domain> domain;
+  std::string name{};  ///< May have wildcards, which never match `P`.
+  std::optional<Domain> domain{};
 };
 
 /// Throws `not_found` if a name without wildcards matches nothing.
 void delete_attribute(Detail& detail, const DeleteAttributeOptions& options);
 
 struct RenameAttributeOptions {
-  std::string name;
-  std::string to;  ///< Must be free.
+  std::string name{};
+  std::string to{};  ///< Must be free.
 };
 
 /// Throws `not_found`, or `invalid_argument` if the new name is taken.
 void rename_attribute(Detail& detail, const RenameAttributeOptions& options);
 
 struct CopyAttributeOptions {
-  Selection group;
-  std::string name;
-  std::string to;
+  Selection group{};
+  std::string name{};
+  std::string to{};
 };
 
 /// Copies values to another name on the same domain.
@@ -54,10 +54,10 @@ void copy_attribute(Detail& detail, const CopyAttributeOptions& options);
 enum class Reduction : std::uint8_t { mean, min, max, sum, first };
 
 struct PromoteOptions {
-  std::string name;
+  std::string name{};
   Domain to = Domain::point;
   Reduction method = Reduction::mean;  ///< For integers and strings, the mean is the first.
-  std::string new_name;  ///< If not empty, the result's name; the original then stays.
+  std::string new_name{};  ///< If not empty, the result's name; the original then stays.
 };
 
 /// Moves an attribute to another domain, reducing the values of the elements that each new one
@@ -65,14 +65,14 @@ struct PromoteOptions {
 void promote(Detail& detail, const PromoteOptions& options);
 
 struct RandomiseOptions {
-  Selection group;
+  Selection group{};
   std::string name = "Cd";
   Domain domain = Domain::point;
   /// The longer is the tuple size of a new attribute, unless its name has a usual one.
   std::vector<double> min{0};
   std::vector<double> max{1};
   bool linked = false;  ///< One random number for all components: a blend from `min` to `max`.
-  std::string by;       ///< If not empty, elements with the same value of this get the same number.
+  std::string by{};     ///< If not empty, elements with the same value of this get the same number.
   std::uint32_t seed = 0;
 };
 
@@ -80,7 +80,7 @@ struct RandomiseOptions {
 void randomise(Detail& detail, const RandomiseOptions& options = {});
 
 struct ColourOptions {
-  Selection group;
+  Selection group{};
   Vec3 colour = Vec3::Ones();
   Domain domain = Domain::point;
 };
@@ -89,10 +89,10 @@ struct ColourOptions {
 void colour(Detail& detail, const ColourOptions& options = {});
 
 struct ColourRampOptions {
-  Selection group;
+  Selection group{};
   std::string by = "P.y";
   std::vector<Vec3> colours{Vec3::Zero(), Vec3::Ones()};  ///< Evenly spaced.
-  std::optional<Vec2> range;  ///< The values at the two ends; unset, the least and the greatest.
+  std::optional<Vec2> range{};  ///< The values at the two ends; unset, the least and the greatest.
   Domain domain = Domain::point;
 };
 
@@ -100,16 +100,16 @@ struct ColourRampOptions {
 void colour_ramp(Detail& detail, const ColourRampOptions& options = {});
 
 struct AssignMaterialOptions {
-  Selection group;  ///< Primitives.
-  std::string name;
-  std::optional<Vec3> colour;
-  std::optional<Vec3> emission;
-  std::optional<float> roughness;
-  std::optional<float> metallic;
-  std::optional<float> alpha;
-  std::optional<bool> double_sided;
-  std::optional<Texture> colour_texture;
-  std::optional<Texture> normal_texture;
+  Selection group{};  ///< Primitives.
+  std::string name{};
+  std::optional<Vec3> colour{};
+  std::optional<Vec3> emission{};
+  std::optional<float> roughness{};
+  std::optional<float> metallic{};
+  std::optional<float> alpha{};
+  std::optional<bool> double_sided{};
+  std::optional<Texture> colour_texture{};
+  std::optional<Texture> normal_texture{};
 };
 
 /// Sets `material`, adds the name to the table if it is new, and sets the fields that are given.
@@ -118,9 +118,9 @@ void assign_material(Detail& detail, const AssignMaterialOptions& options);
 enum class Measure : std::uint8_t { area, perimeter, volume };
 
 struct MeasureOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   Measure what = Measure::area;
-  std::string name;  ///< Empty for the name of the measure.
+  std::string name{};  ///< Empty for the name of the measure.
 };
 
 /// Writes a float on primitives. A face's volume is that of its cone to the origin, so the sum over
@@ -128,7 +128,7 @@ struct MeasureOptions {
 void measure(Detail& detail, const MeasureOptions& options = {});
 
 struct ConnectivityOptions {
-  Selection group;  ///< Primitives. They are joined by the points that they share.
+  Selection group{};  ///< Primitives. They are joined by the points that they share.
   std::string name = "piece";
   Domain domain = Domain::primitive;  ///< Or point.
 };
@@ -138,7 +138,7 @@ struct ConnectivityOptions {
 std::size_t connectivity(Detail& detail, const ConnectivityOptions& options = {});
 
 struct SortOptions {
-  Selection group;
+  Selection group{};
   Domain domain = Domain::primitive;  ///< Or point.
   std::string by = "P.y";             ///< A number, a string attribute, or empty for a shuffle.
   bool descending = false;
@@ -152,7 +152,7 @@ SlotMap sort(Detail& detail, const SortOptions& options = {});
 enum class Projection : std::uint8_t { planar, box, cylindrical, spherical };
 
 struct ProjectUvOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   Projection projection = Projection::box;
   Vec3 axis = Vec3::UnitY();  ///< What a plane faces, or a cylinder or sphere stands along.
   Vec2 scale = Vec2::Ones();

@@ -9,18 +9,18 @@
 namespace kiln {
 
 struct BevelOptions {
-  Selection group;      ///< Edges, or with `points`, points.
-  bool points = false;  ///< Cut off corners, and leave the edges sharp.
-  /// Take only edges sharper than this, or points on such an edge. Unset, it is 30 if everything is
-  /// selected, and else 0, which takes all.
-  std::optional<float> angle_degrees;
+  Selection group{};       ///< Edges, or with `at_points`, points.
+  bool at_points = false;  ///< Cut off corners, and leave the edges sharp.
+  /// Take only edges sharper than this, or points on such an edge. Unset, it is 30 without a
+  /// `group`, and else 0, which takes all.
+  std::optional<float> angle_degrees{};
   float width = 0.1F;   ///< How far each face draws back from the edge or point.
   int segments = 1;     ///< Faces across the bevel; 1 to 64.
   float roundness = 1;  ///< From 0, a flat chamfer, to 1, an arc that is tangent to both faces.
   /// Keep the old faces flat-shaded and let the bevels blend between them, as `N` on vertices.
   bool weighted_normals = false;
-  std::string new_group;
-  Progress progress;
+  std::string new_group{};
+  Progress progress{};
 };
 
 /// Replaces edges by strips of faces, and closes the corners at which they meet. Returns the new

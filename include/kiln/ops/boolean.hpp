@@ -20,10 +20,10 @@ struct BooleanOptions {
   /// Also resolve the places where one connected surface passes through itself, which otherwise
   /// stay in the result. It takes several times as long.
   bool untangle = false;
-  std::string first_group;   ///< If not empty, a primitive group of the first input's faces.
-  std::string second_group;  ///< The same for the second's.
-  std::string seam_group;    ///< An edge group of where they meet.
-  Progress progress;
+  std::string first_group{};   ///< If not empty, a primitive group of the first input's faces.
+  std::string second_group{};  ///< The same for the second's.
+  std::string seam_group{};    ///< An edge group of where they meet.
+  Progress progress{};
 };
 
 /// Combines `detail`, the first input, with `other` as solids. Returns the new points and the

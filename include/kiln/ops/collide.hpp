@@ -14,8 +14,8 @@
 namespace kiln {
 
 struct CollideOptions {
-  Selection group;  ///< Primitives.
-  Progress progress;
+  Selection group{};  ///< Primitives.
+  Progress progress{};
 };
 
 /// The pieces that touch, or of which one lies inside the other, by their primitives' filters.
@@ -24,9 +24,9 @@ std::vector<std::pair<std::string, std::string>> colliding_pieces(
     const Detail& detail, const CollideOptions& options = {});
 
 struct SelfIntersectionsOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   std::string new_group = "intersecting";
-  Progress progress;
+  Progress progress{};
 };
 
 /// Makes a group of the polygons that meet another, or themselves, anywhere but at shared corners
@@ -34,7 +34,7 @@ struct SelfIntersectionsOptions {
 std::size_t group_self_intersections(Detail& detail, const SelfIntersectionsOptions& options = {});
 
 struct GroupInsideOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   std::string new_group = "inside";
 };
 
@@ -46,9 +46,9 @@ std::size_t group_inside(Detail& detail, const Detail& solid,
 enum class ColliderShape : std::uint8_t { box, aligned_box, sphere, capsule, hull };
 
 struct FitCollidersOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   ColliderShape shape = ColliderShape::box;
-  Progress progress;
+  Progress progress{};
 };
 
 /// Replaces each selected piece by a closed, convex mesh that holds it; a flat piece's hull is one

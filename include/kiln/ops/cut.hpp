@@ -14,14 +14,14 @@ namespace kiln {
 enum class ClipKeep : std::uint8_t { above, below, both };
 
 struct ClipOptions {
-  Selection group;  ///< Primitives. All of them brings the unused points too.
+  Selection group{};  ///< Primitives. All of them brings the unused points too.
   Vec3 normal = Vec3::UnitY();
   Vec3 origin = Vec3::Zero();
   ClipKeep keep = ClipKeep::above;
   bool cap = false;  ///< Close each side with flat faces. With both sides, they share no point.
-  std::string above_group;
-  std::string below_group;
-  std::string cap_group;
+  std::string above_group{};
+  std::string below_group{};
+  std::string cap_group{};
 };
 
 /// Cuts by a plane, and returns the caps. A point that only rounding keeps off the plane counts as
@@ -30,10 +30,10 @@ struct ClipOptions {
 Made clip(Detail& detail, const ClipOptions& options = {});
 
 struct SliceOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   Vec3 normal = Vec3::UnitY();
   Vec3 origin = Vec3::Zero();
-  std::string new_group;
+  std::string new_group{};
 };
 
 /// Replaces polygons by the polylines in which a plane meets them. A closed one ends where it
@@ -42,12 +42,12 @@ struct SliceOptions {
 Made slice(Detail& detail, const SliceOptions& options = {});
 
 struct LoopCutOptions {
-  Selection group;  ///< Edges. The ring of quads through each is cut.
+  Selection group{};  ///< Edges. The ring of quads through each is cut.
   int cuts = 1;
   /// Where the middle of the cuts lies, above 0 and below 1, from the lower-numbered point of the
   /// ring's first selected edge.
   float position = 0.5F;
-  std::string new_group;  ///< An edge group of the new loops.
+  std::string new_group{};  ///< An edge group of the new loops.
 };
 
 /// Runs new loops of edges across rings of quads. Returns the new points and primitives.

@@ -12,13 +12,13 @@ namespace kiln {
 enum class Axis : std::uint8_t { x, y, z };
 
 struct NoiseOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   float amplitude = 0.1F;
   float frequency = 2;
   int octaves = 1;         ///< 1 to 16, each at twice the frequency of the last.
   float roughness = 0.5F;  ///< The share of its amplitude that each octave leaves the next.
   std::uint32_t seed = 0;
-  std::optional<Vec3> direction;  ///< Unset, it is the point's `N`, or else its smooth normal.
+  std::optional<Vec3> direction{};  ///< Unset, it is the point's `N`, or else its smooth normal.
 };
 
 /// Displaces by fractal gradient noise, by no more than about the amplitude.
@@ -28,7 +28,7 @@ void noise(Detail& detail, const NoiseOptions& options = {});
 // through the middle of its bounds.
 
 struct TwistOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   float degrees = 90;
   Axis axis = Axis::y;
 };
@@ -37,7 +37,7 @@ struct TwistOptions {
 void twist(Detail& detail, const TwistOptions& options = {});
 
 struct BendOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   float degrees = 90;
   Axis axis = Axis::y;
   Axis toward = Axis::x;
@@ -47,7 +47,7 @@ struct BendOptions {
 void bend(Detail& detail, const BendOptions& options = {});
 
 struct TaperOptions {
-  Selection group;     ///< Points.
+  Selection group{};   ///< Points.
   float scale = 0.5F;  ///< Of the cross-section at the high end; at least 0.
   Axis axis = Axis::y;
 };

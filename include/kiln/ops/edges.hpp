@@ -30,7 +30,7 @@ VertexId flip_edge(Detail& detail, VertexId edge);
 VertexId split_face(Detail& detail, VertexId from, VertexId to);
 
 struct SoftSelectOptions {
-  Selection group;  ///< The points that get the full weight.
+  Selection group{};  ///< The points that get the full weight.
   float radius = 1;
   /// Reach only points that edges lead to within the radius, at a cost that follows the result.
   /// Otherwise every point is looked at.

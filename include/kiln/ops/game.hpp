@@ -13,7 +13,7 @@ namespace kiln {
 
 struct TangentsOptions {
   std::string uv = "uv";  ///< The texture coordinates of the normal map.
-  Progress progress;
+  Progress progress{};
 };
 
 /// Writes MikkTSpace's tangents (Mikkelsen, 2008) for the triangles that `compile` makes, as the
@@ -23,14 +23,14 @@ struct TangentsOptions {
 void compute_tangents(Detail& detail, const TangentsOptions& options = {});
 
 struct SimplifyOptions {
-  Selection group;          ///< Polygons. Their border with the others stays.
+  Selection group{};        ///< Polygons. Their border with the others stays.
   float ratio = 0.5F;       ///< The share of the triangles to keep; above 0, and at most 1.
   float max_error = 0.05F;  ///< Stop before the surface moves this share of the mesh's size.
   bool keep_borders = false;
   /// Attributes whose seams need not be kept. `N`, if it is listed, is recomputed.
-  std::vector<std::string> ignore;
-  std::vector<std::string> keep;  ///< Further primitive attributes whose borders must stay.
-  Progress progress;
+  std::vector<std::string> ignore{};
+  std::vector<std::string> keep{};  ///< Further primitive attributes whose borders must stay.
+  Progress progress{};
 };
 
 struct SimplifyResult {
@@ -46,25 +46,25 @@ struct SimplifyResult {
 SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
 
 struct LodOptions {
-  Selection group;     ///< Polygons.
+  Selection group{};   ///< Polygons.
   int levels = 3;      ///< Those to add; 1 to 16.
   float ratio = 0.5F;  ///< The share of the level before that each keeps.
   // As for `simplify`.
   float max_error = 0.05F;
   bool keep_borders = false;
-  std::vector<std::string> ignore;
-  std::vector<std::string> keep;
-  Progress progress;
+  std::vector<std::string> ignore{};
+  std::vector<std::string> keep{};
+  Progress progress{};
 };
 
-/// Adds simplified copies of the polygons. Each level's `name` gains "_LOD1" and so on, and the
-/// original's "_LOD0", which is how engines know them once saved with `node_per_name`. The number
-/// is also in the primitive attribute `lod`. Returns a result for each added level. Throws
-/// `invalid_argument` if the polygons have levels already.
+/// Adds simplified copies of the polygons, each `name` by itself. Each level's `name` gains "_LOD1"
+/// and so on, and the original's "_LOD0", which is how engines know them once saved with
+/// `node_per_name`. The number is also in the primitive attribute `lod`. Returns a result for each
+/// added level. Throws `invalid_argument` if the polygons have levels already.
 std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options = {});
 
 struct OptimiseOrderOptions {
-  Progress progress;
+  Progress progress{};
 };
 
 /// Orders primitives for a GPU's vertex cache and points by first use, through meshoptimizer, so

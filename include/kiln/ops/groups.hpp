@@ -9,17 +9,17 @@
 namespace kiln {
 
 struct GroupOptions {
-  Selection group;  ///< The elements to choose among.
-  std::string name;
+  Selection group{};  ///< The elements to choose among.
+  std::string name{};
   ElementKind kind = ElementKind::primitive;
   /// Only those whose centre is in a box. Either corner may be left open.
-  std::optional<Vec3> box_min;
-  std::optional<Vec3> box_max;
+  std::optional<Vec3> box_min{};
+  std::optional<Vec3> box_max{};
   /// Only those that face within `spread_degrees` of a direction.
-  std::optional<Vec3> normal;
+  std::optional<Vec3> normal{};
   float spread_degrees = 30;
   /// Only edges whose faces differ by more than this, or the elements at such edges.
-  std::optional<float> edge_angle_degrees;
+  std::optional<float> edge_angle_degrees{};
   bool border = false;  ///< Only open edges, or the elements at them.
 };
 
@@ -27,7 +27,7 @@ struct GroupOptions {
 std::size_t make_group(Detail& detail, const GroupOptions& options);
 
 struct GrowGroupOptions {
-  std::string name;
+  std::string name{};
   int steps = 1;
 };
 
@@ -37,17 +37,17 @@ void grow_group(Detail& detail, const GrowGroupOptions& options);
 void shrink_group(Detail& detail, const GrowGroupOptions& options);
 
 struct PromoteGroupOptions {
-  std::string name;
+  std::string name{};
   ElementKind to = ElementKind::point;
-  bool touching = false;  ///< Take elements with any point in the group, not only those with all.
-  std::string new_name;   ///< If not empty, the result's name; the original then stays.
+  bool touching = false;   ///< Take elements with any point in the group, not only those with all.
+  std::string new_name{};  ///< If not empty, the result's name; the original then stays.
 };
 
 /// Turns a group into one of another kind of element.
 void promote_group(Detail& detail, const PromoteGroupOptions& options);
 
 struct DeleteGroupOptions {
-  std::string name;  ///< May have wildcards.
+  std::string name{};  ///< May have wildcards.
 };
 
 /// Deletes groups of every kind, not their elements. Throws `not_found` if a name without wildcards

@@ -14,14 +14,14 @@
 namespace kiln {
 
 struct ExtrudeOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   float distance = 0.1F;
   bool individual = false;  ///< Move each face by itself, not joined regions as one.
   float inset = 0;          ///< How far the front's border moves in.
   bool back = false;        ///< Also leave the faces behind, reversed, which closes a sheet.
-  std::string front_group;
-  std::string side_group;
-  Progress progress;
+  std::string front_group{};
+  std::string side_group{};
+  Progress progress{};
 };
 
 struct ExtrudeResult {
@@ -34,12 +34,12 @@ struct ExtrudeResult {
 ExtrudeResult extrude(Detail& detail, const ExtrudeOptions& options = {});
 
 struct InsetOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   float distance = 0.1F;
   bool individual = false;
-  std::string front_group;
-  std::string side_group;
-  Progress progress;
+  std::string front_group{};
+  std::string side_group{};
+  Progress progress{};
 };
 
 /// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was. The
@@ -47,12 +47,12 @@ struct InsetOptions {
 ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
 
 struct ShellOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   float thickness = 0.1F;
-  bool outward = false;   ///< Grow in front of the surface, not behind it.
-  std::string new_group;  ///< The second surface.
-  std::string side_group;
-  Progress progress;
+  bool outward = false;     ///< Grow in front of the surface, not behind it.
+  std::string new_group{};  ///< The second surface.
+  std::string side_group{};
+  Progress progress{};
 };
 
 /// Gives a surface thickness: it stays, and a second one is joined to it along its borders. A
@@ -61,10 +61,10 @@ struct ShellOptions {
 ExtrudeResult shell(Detail& detail, const ShellOptions& options = {});
 
 struct BridgeOptions {
-  Selection group;  ///< Edges. The open ones among them must form two loops.
+  Selection group{};  ///< Edges. The open ones among them must form two loops.
   int segments = 1;
   int twist = 0;  ///< Steps round the second loop, from the match with the least twist.
-  std::string new_group;
+  std::string new_group{};
 };
 
 /// Joins two loops of open edges by a tube: of quads, and of triangles where one loop has more
@@ -73,13 +73,13 @@ struct BridgeOptions {
 Made bridge(Detail& detail, const BridgeOptions& options = {});
 
 struct SweepOptions {
-  Selection group;  ///< The paths: polylines, or polygons for loops.
+  Selection group{};  ///< The paths: polylines, or polygons for loops.
   float scale = 1;
   float end_scale = 1;  ///< A further factor, reached evenly along the length. So is `pscale`.
   float twist_degrees = 0;
   bool open = false;  ///< Leave out the caps.
-  std::string new_group;
-  std::string cap_group;
+  std::string new_group{};
+  std::string cap_group{};
 };
 
 /// Replaces each path by the surface that the primitives of `profile` trace along it, in frames
@@ -89,12 +89,12 @@ struct SweepOptions {
 Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options = {});
 
 struct RevolveOptions {
-  Selection group;  ///< The profiles: polylines or polygons.
+  Selection group{};  ///< The profiles: polylines or polygons.
   int segments = 32;
   float degrees = 360;
   Vec3 axis = Vec3::UnitY();
   Vec3 origin = Vec3::Zero();
-  std::string new_group;
+  std::string new_group{};
 };
 
 /// Replaces each profile by its surface of revolution, with `uv`. A polygon faces outward, as does
@@ -102,22 +102,22 @@ struct RevolveOptions {
 Made revolve(Detail& detail, const RevolveOptions& options = {});
 
 struct ResampleOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
   int segments = 16;
-  std::optional<float> length;  ///< If set, as many even segments as keep each within this.
-  bool smooth = false;          ///< Follow a Catmull-Rom curve through the old points.
-  std::string tangent;          ///< If not empty, a point attribute for the curve's direction.
-  std::string new_group;
+  std::optional<float> length{};  ///< If set, as many even segments as keep each within this.
+  bool smooth = false;            ///< Follow a Catmull-Rom curve through the old points.
+  std::string tangent{};          ///< If not empty, a point attribute for the curve's direction.
+  std::string new_group{};
 };
 
 /// Replaces outlines by ones with evenly spaced points.
 Made resample(Detail& detail, const ResampleOptions& options = {});
 
 struct SubdivideOptions {
-  Selection group;  ///< Polygons.
+  Selection group{};  ///< Polygons.
   int levels = 1;
-  std::string new_group;
-  Progress progress;
+  std::string new_group{};
+  Progress progress{};
 };
 
 /// Catmull-Clark. Borders and non-manifold edges are sharp, and the corner of a lone face stays
@@ -127,19 +127,19 @@ struct SubdivideOptions {
 void subdivide(Detail& detail, const SubdivideOptions& options = {});
 
 struct SmoothOptions {
-  Selection group;  ///< Points.
+  Selection group{};  ///< Points.
   int iterations = 5;
   float strength = 0.5F;     ///< 0 to 1.
   bool keep_volume = false;  ///< Follow each step by one back out (Taubin, 1995).
-  Progress progress;
+  Progress progress{};
 };
 
 /// Moves points toward the mean of their neighbours. Borders and the ends of polylines stay.
 void smooth(Detail& detail, const SmoothOptions& options = {});
 
 struct FillOptions {
-  Selection group;  ///< Outlines: polygons, and polylines that end where they start.
-  std::string new_group;
+  Selection group{};  ///< Outlines: polygons, and polylines that end where they start.
+  std::string new_group{};
 };
 
 /// Replaces outlines by faces. An outline inside another in the same plane is a hole in it, and one
@@ -148,9 +148,9 @@ struct FillOptions {
 Made fill(Detail& detail, const FillOptions& options = {});
 
 struct CapHolesOptions {
-  Selection group;  ///< Polygons whose open edges count.
-  std::optional<int> max_edges;
-  std::string new_group;
+  Selection group{};  ///< Polygons whose open edges count.
+  std::optional<int> max_edges{};
+  std::string new_group{};
 };
 
 /// Closes each loop of open edges with one polygon.

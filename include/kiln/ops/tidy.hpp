@@ -13,14 +13,14 @@
 namespace kiln {
 
 struct ReverseOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
 };
 
 /// Reverses the order of corners, and turns `N` round with the faces.
 void reverse(Detail& detail, const ReverseOptions& options = {});
 
 struct DeleteOptions {
-  Selection group;
+  Selection group{};
   Domain domain = Domain::primitive;  ///< Not the detail.
   bool keep_points = false;           ///< Keep the points that deleted primitives leave unused.
 };
@@ -30,9 +30,9 @@ struct DeleteOptions {
 void delete_elements(Detail& detail, const DeleteOptions& options = {});
 
 struct DissolveOptions {
-  Selection group;                ///< Edges.
+  Selection group{};              ///< Edges.
   float max_angle_degrees = 180;  ///< Only those whose faces differ by no more than this.
-  std::string new_group;
+  std::string new_group{};
 };
 
 /// Joins the two polygons on each edge into one. Open and non-manifold edges stay, and so does a
@@ -40,10 +40,10 @@ struct DissolveOptions {
 Made dissolve(Detail& detail, const DissolveOptions& options = {});
 
 struct FuseOptions {
-  Selection group;                ///< Points.
-  std::optional<float> distance;  ///< Unset, it is 1e-5 of the selection's size.
-  std::string new_group;          ///< A point group of those that took in others.
-  Progress progress;
+  Selection group{};                ///< Points.
+  std::optional<float> distance{};  ///< Unset, it is 1e-5 of the selection's size.
+  std::string new_group{};          ///< A point group of those that took in others.
+  Progress progress{};
 };
 
 struct FuseResult {
@@ -56,17 +56,17 @@ struct FuseResult {
 FuseResult fuse(Detail& detail, const FuseOptions& options = {});
 
 struct SplitPointsOptions {
-  Selection group;        ///< Points.
-  std::string new_group;  ///< A point group.
+  Selection group{};        ///< Points.
+  std::string new_group{};  ///< A point group.
 };
 
 /// Gives each vertex on the points a point of its own.
 Made split_points(Detail& detail, const SplitPointsOptions& options = {});
 
 struct CleanOptions {
-  Selection group;           ///< Primitives.
+  Selection group{};         ///< Primitives.
   bool keep_points = false;  ///< Keep unused points.
-  Progress progress;
+  Progress progress{};
 };
 
 /// Removes repeated corners, polygons with no area, primitives with a point that is not finite,

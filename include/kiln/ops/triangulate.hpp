@@ -5,7 +5,7 @@
 namespace kiln {
 
 struct TriangulateOptions {
-  Selection group;  ///< Primitives.
+  Selection group{};  ///< Primitives.
 };
 
 struct TriangulateResult {

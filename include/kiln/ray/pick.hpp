@@ -15,7 +15,7 @@ namespace kiln {
 /// A camera and its picture. A cursor is in pixels from the top left, so the middle of the first
 /// pixel is 0.5, 0.5. Functions that take one throw `invalid_argument` if it gives no view.
 struct Viewport {
-  Camera camera;  ///< Its eye and target must be set.
+  Camera camera{};  ///< Its eye and target must be set.
   int width = 0;
   int height = 0;
 };

@@ -23,7 +23,7 @@ struct Ray {
   Vec3 direction = -Vec3::UnitZ();  ///< Of any length but zero: distances are in model units.
   float min_distance = 0;
   float max_distance = unlimited;
-  std::optional<Filter> filter;  ///< It passes through primitives that do not meet this.
+  std::optional<Filter> filter{};  ///< It passes through primitives that do not meet this.
   /// It passes through places with less alpha, as `render` reckons it: a card's clear pixels, say.
   float min_alpha = 0;
 };

@@ -11,13 +11,13 @@ namespace kiln {
 struct RenderOptions {
   int width = 1024;
   int height = 768;
-  Camera camera;
+  Camera camera{};
   Vec3 background{0.03F, 0.035F, 0.045F};  ///< Linear.
   bool unlit = false;                      ///< Show the colours as they are.
   bool wire = false;                       ///< Draw the edges of the polygons, not their diagonals.
   bool painter = false;                    ///< No depth buffer: later shapes cover earlier ones.
-  Limits limits;
-  Progress progress;
+  Limits limits{};
+  Progress progress{};
 };
 
 /// Draws a preview with a depth buffer and nine samples a pixel, in parallel.

@@ -12,7 +12,7 @@ namespace kiln {
 struct CircleOptions {
   float radius = 0.5F;
   int segments = 32;
-  Limits limits;
+  Limits limits{};
 };
 
 /// A polygon in the XZ plane that faces up, with `N` and `uv`.
@@ -23,7 +23,7 @@ struct ArcOptions {
   float start_degrees = 0;  ///< From +X, counter-clockwise as seen from above.
   float end_degrees = 180;
   int segments = 16;
-  Limits limits;
+  Limits limits{};
 };
 
 /// A polyline in the XZ plane.
@@ -33,7 +33,7 @@ struct LineOptions {
   Vec3 from = Vec3::Zero();
   Vec3 to = Vec3::UnitY();
   int segments = 1;
-  Limits limits;
+  Limits limits{};
 };
 
 Detail line(const LineOptions& options = {});
@@ -43,15 +43,15 @@ struct HelixOptions {
   float height = 1;
   float turns = 3;  ///< Counter-clockwise as seen from above if positive.
   int segments = 96;
-  Limits limits;
+  Limits limits{};
 };
 
 /// A polyline that starts on +X and rises round the Y axis.
 Detail helix(const HelixOptions& options = {});
 
 struct OutlineOptions {
-  std::vector<Vec3> points;
-  Limits limits;
+  std::vector<Vec3> points{};
+  Limits limits{};
 };
 
 /// One primitive through the points, with no attribute but `P`.

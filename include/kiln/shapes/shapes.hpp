@@ -10,7 +10,7 @@ namespace kiln {
 struct BoxOptions {
   Vec3 size = Vec3::Ones();
   Eigen::Vector3i divisions = Eigen::Vector3i::Ones();  ///< Quads along each axis.
-  Limits limits;
+  Limits limits{};
 };
 
 /// Closed, with hard normals: 8 points and 6 quads unless it is divided. Each side has the whole UV
@@ -21,7 +21,7 @@ struct GridOptions {
   Vec2 size = Vec2::Ones();  ///< Along X and Z.
   int rows = 10;             ///< Quads along Z.
   int columns = 10;          ///< Quads along X.
-  Limits limits;
+  Limits limits{};
 };
 
 /// A sheet in the XZ plane that faces up.
@@ -31,7 +31,7 @@ struct SphereOptions {
   float radius = 0.5F;
   int rows = 16;     ///< Bands of faces from pole to pole; at least 2.
   int columns = 32;  ///< Faces round the Y axis; at least 3.
-  Limits limits;
+  Limits limits{};
 };
 
 /// A closed UV sphere: quads, with triangles at the two poles.
@@ -42,7 +42,7 @@ struct TorusOptions {
   float tube_radius = 0.2F;
   int rows = 16;     ///< Quads round the tube; at least 3.
   int columns = 32;  ///< Quads round the Y axis; at least 3.
-  Limits limits;
+  Limits limits{};
 };
 
 /// A closed ring of quads round the Y axis.
@@ -51,7 +51,7 @@ Detail torus(const TorusOptions& options = {});
 struct IcosphereOptions {
   float radius = 0.5F;
   int frequency = 4;  ///< Parts that each edge of the icosahedron is cut into.
-  Limits limits;
+  Limits limits{};
 };
 
 /// A closed sphere of 20 times frequency squared even triangles.
@@ -63,7 +63,7 @@ struct CylinderOptions {
   int rows = 1;
   int columns = 32;
   bool open = false;  ///< Leave out the caps.
-  Limits limits;
+  Limits limits{};
 };
 
 /// Along the Y axis. Each cap is one polygon.
@@ -76,7 +76,7 @@ struct ConeOptions {
   int rows = 1;
   int columns = 32;
   bool open = false;  ///< Leave out the caps.
-  Limits limits;
+  Limits limits{};
 };
 
 /// Along the Y axis, with its base at the bottom.
@@ -87,7 +87,7 @@ struct CapsuleOptions {
   float height = 1;  ///< From pole to pole; more than twice the radius.
   int rows = 8;      ///< Bands of faces in each half sphere.
   int columns = 32;
-  Limits limits;
+  Limits limits{};
 };
 
 /// A closed cylinder with round ends, along the Y axis.

@@ -42,7 +42,7 @@ enum class NumberFormat : std::uint8_t {
 };
 
 struct VertexField {
-  std::string attribute;
+  std::string attribute{};
   NumberFormat format = NumberFormat::float32;
   /// Components, 1 to 4. Those that the attribute lacks are 0, but a position's fourth is 1, and a
   /// colour's is `Alpha` or 1.
@@ -52,9 +52,9 @@ struct VertexField {
 
 /// One buffer. Give it several fields to interleave them, or use a layout for each attribute.
 struct VertexLayout {
-  std::vector<VertexField> fields;
+  std::vector<VertexField> fields{};
   std::size_t stride = 0;  ///< Bytes from vertex to vertex. Those of no field are left as they are.
-  Convention convention;
+  Convention convention{};
 };
 
 /// Writes every render vertex, in parallel. Throws `not_found` for an attribute that was not

@@ -13,7 +13,7 @@ namespace kiln {
 struct CompileOptions {
   /// The attributes to make streams of besides `P`, from whichever domain a corner sees each in.
   /// Unset, it means those of `N`, `uv`, `Cd`, `Alpha` and `tangent` that the Detail has.
-  std::optional<std::vector<std::string>> attributes;
+  std::optional<std::vector<std::string>> attributes{};
 };
 
 /// Triangulates and packs a Detail, in parallel and in linear time, large concave polygons aside.

@@ -22,11 +22,9 @@ Selected sharp_edges(const Store& store, const Selected& edges, float degrees) {
 
 Fans choose_fans(const Store& store, const BevelOptions& options) {
   const Selected chosen(store, options.group,
-                        options.points ? ElementKind::point : ElementKind::edge);
-  const std::size_t all =
-      options.points ? store.points.live : store.vertices.live - store.polylines;
-  const float degrees = options.angle_degrees.value_or(chosen.size() == all ? 30 : 0);
-  if (!options.points)
+                        options.at_points ? ElementKind::point : ElementKind::edge);
+  const float degrees = options.angle_degrees.value_or(Selected::is_unset(options.group) ? 30 : 0);
+  if (!options.at_points)
     return fans_for_edges(store, sharp_edges(store, chosen, degrees), options.width);
   if (degrees == 0) return fans_for_points(store, chosen, options.width);
   const SlotSet leaving = convert(store, chosen.members(), ElementKind::point, ElementKind::vertex);
@@ -85,7 +83,7 @@ Made bevel(Detail& detail, const BevelOptions& options) {
   const auto segments = static_cast<std::size_t>(options.segments);
   for (const Fan& fan : fans.all) {
     for (const Spoke& spoke : fan.spokes) require_finite(spoke.direction, "a position");
-    const std::size_t profiles = options.points ? fan.corners.size() : fan.bevelled_count();
+    const std::size_t profiles = options.at_points ? fan.corners.size() : fan.bevelled_count();
     vertex_count += profiles * segments * (profiles > 2 ? segments : 2);
   }
   check_slot_count(store.limits, Domain::vertex, vertex_count);
@@ -93,9 +91,9 @@ Made bevel(Detail& detail, const BevelOptions& options) {
   clamp_widths(store, fans);
 
   const Selected old_points = points_of(store, fans.faces);
-  const Added added = apply(store, plan_faces(store, fans, options));
+  const auto [edit, old_faces] = plan_faces(store, fans, options);
+  const Added added = apply(store, edit);
   remove_if_unused(store, old_points);
-  const std::size_t old_faces = fans.faces.size();
   const Made made{added.points, {added.primitives[old_faces], added.primitives.size() - old_faces}};
   SlotSet reshaped = points_of(store, Selected(slots_of(made.primitives))).members();
   reshaped.unite(slots_of(made.points));

@@ -13,6 +13,7 @@ struct Drawn {
   Vec3d from;
   Vec3d move = Vec3d::Zero();
   std::size_t fan = no_fan;
+  Fans::End weld{no_fan, 0};  // The first of the ends that it is one with.
 };
 
 std::vector<Drawn> drawn_back(const Store& store, const Fans& fans, std::uint32_t face) {
@@ -27,10 +28,49 @@ std::vector<Drawn> drawn_back(const Store& store, const Fans& fans, std::uint32_
     const auto [number, corner] = seat->second;
     const Fan& fan = fans.all[number];
     const std::array moves{fan.spoke_after(corner).before, fan.spokes[corner].after};
-    for (std::size_t i = moves[0] == moves[1] ? 1 : 0; i < 2; ++i)
-      corners.push_back({fan.centre, fan.width * fan.moves[moves[i]], number});
+    for (std::size_t i = moves[0] == moves[1] ? 1 : 0; i < 2; ++i) {
+      const Fans::End end(number, moves[i]);
+      corners.push_back({fan.centre, fans.place(end) - fan.centre, number, fans.welded_to(end)[0]});
+    }
   }
   return corners;
+}
+
+/// Whether a fan is a point in a run of bevelled edges that goes nearly straight on.
+bool is_in_run(const Fan& fan) {
+  Vec3d sum = Vec3d::Zero();
+  for (const Spoke& spoke : fan.spokes) {
+    if (spoke.is_bevelled) sum += spoke.direction;
+  }
+  return fan.is_closed() && fan.bevelled_count() == 2 && sum.norm() < 0.8;
+}
+
+/// A boolean's seam has edges of every length, and narrowing at each short one would pinch it.
+bool weld_short_edges(const Store& store, Fans& fans) {
+  bool has_welded = false;
+  for (std::size_t number = 0; number < fans.all.size(); ++number) {
+    const Fan& fan = fans.all[number];
+    for (std::size_t i = 0; i < fan.corners.size() && is_in_run(fan); ++i) {
+      if (!fan.spokes[i].is_bevelled) continue;
+      const Fans::Seat& seat =
+          fans.seats.at(store.corners_around(fan.corners[i]).next(fan.corners[i]));
+      const Fan& far = fans.all[seat.fan];
+      const Fans::End from(number, fan.spokes[i].after);
+      const Fans::End to(seat.fan, far.spoke_after(seat.corner).before);
+      const Vec3d edge = far.centre - fan.centre;
+      std::vector<Fans::End> ends = fans.welded_to(from);
+      if (!is_in_run(far) || std::ranges::count(ends, to) > 0 ||
+          (fans.place(to) - fans.place(from)).dot(edge) > 0.1 * edge.squaredNorm())
+        continue;
+      std::ranges::copy(fans.welded_to(to), std::back_inserter(ends));
+      Eigen::AlignedBox3d reach;
+      for (const Fans::End& end : ends) reach.extend(fans.all[end.first].centre);
+      if (reach.diagonal().norm() > 1.5 * fan.width) continue;
+      for (const Fans::End& end : ends) fans.welds[end] = ends;
+      has_welded = true;
+    }
+  }
+  return has_welded;
 }
 
 class Narrowing {
@@ -43,7 +83,7 @@ class Narrowing {
   /// Returns whether anything was asked.
   bool apply(Fans& fans) const {
     for (std::size_t i = 0; i < factors_.size(); ++i) fans.all[i].width *= factors_[i];
-    return std::ranges::any_of(factors_, [](double factor) { return factor < 1; });
+    return std::ranges::any_of(factors_, [](double factor) { return factor < 1 - 1e-9; });
   }
 
  private:
@@ -56,7 +96,7 @@ void keep_edges_forward(const std::vector<Drawn>& corners, Narrowing& narrowing)
     const Drawn& b = corners[(i + 1) % corners.size()];
     const Vec3d edge = b.from - a.from;
     const double used = std::max(a.move.dot(edge), 0.0) + std::max(-b.move.dot(edge), 0.0);
-    if (used <= most_used * edge.squaredNorm()) continue;
+    if (a.weld == b.weld || (a.move - b.move).dot(edge) <= most_used * edge.squaredNorm()) continue;
     narrowing.ask(a, most_used * edge.squaredNorm() / used);
     narrowing.ask(b, most_used * edge.squaredNorm() / used);
   }
@@ -112,11 +152,14 @@ void keep_simple(const std::vector<Drawn>& corners, const Vec3d& normal, Narrowi
 }  // namespace
 
 void clamp_widths(const Store& store, Fans& fans) {
-  Narrowing by_length(fans.all.size());
-  for (const std::uint32_t face : fans.faces)
-    keep_edges_forward(drawn_back(store, fans, face), by_length);
-  by_length.apply(fans);
-
+  for (bool goes_on = true; goes_on;) goes_on = weld_short_edges(store, fans);
+  // Narrowing one end of an edge can take away the room that it made for the other.
+  for (int round = 0; round < 40; ++round) {
+    Narrowing by_length(fans.all.size());
+    for (const std::uint32_t face : fans.faces)
+      keep_edges_forward(drawn_back(store, fans, face), by_length);
+    if (!by_length.apply(fans)) break;
+  }
   for (int round = 0; round < 40; ++round) {
     Narrowing by_shape(fans.all.size());
     for (const std::uint32_t face : fans.faces)

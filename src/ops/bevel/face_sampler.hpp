@@ -15,6 +15,7 @@ class FaceSampler {
 
   /// Vertices of the polygon that has `corner`.
   Blended sample(std::uint32_t corner, const Vec3d& place) {
+    if (place == store_.vertex_position(corner).cast<double>()) return {{corner}};
     const auto [entry, is_new] = triangles_.try_emplace(store_.vertex_primitives[corner]);
     std::vector<Triangle>& triangles = entry->second;
     if (is_new)

@@ -40,7 +40,7 @@ class FacePlanner {
   FacePlanner(const Store& store, const Fans& fans, const BevelOptions& options)
       : store_(store), fans_(fans), options_(options), builder_(store), sampler_(store) {}
 
-  Edit run() {
+  FacePlan run() {
     const Progress progress = part_of(options_.progress, 0.3F, 0.9F);
     Meter meter(progress, 2 * fans_.all.size());
     for (const Fan& fan : fans_.all) {
@@ -48,6 +48,7 @@ class FacePlanner {
       if (rims_.size() % 256 == 0) meter.advance(256);
     }
     for (const std::uint32_t face : fans_.faces) add_old_face(face);
+    const std::size_t old_faces = builder_.edit.corners.size();
     for (std::size_t i = 0; i < rims_.size(); ++i) {
       const Fan& fan = fans_.all[i];
       for (std::size_t spoke = 0; spoke < fan.spokes.size(); ++spoke) {
@@ -57,7 +58,7 @@ class FacePlanner {
       if (i % 256 == 255) meter.advance(256);
     }
     builder_.edit.removed_primitives = fans_.faces.slots();
-    return std::move(builder_.edit);
+    return {std::move(builder_.edit), old_faces};
   }
 
  private:
@@ -78,11 +79,13 @@ class FacePlanner {
   }
 
   Rim make_rim(const Fan& fan) {
-    Nodes ends(fan.moves.size());
-    ends[0] = {store_.vertex_points[fan.corners[0]], fan.centre};
     const auto end_of = [&](std::size_t move, std::size_t corner) {
-      if (ends[move].point == no_slot) ends[move] = add_node(fan.place(move), fan.corners[corner]);
-      return Node{ends[move].point, ends[move].place, fan.corners[corner]};
+      if (move == 0)
+        return Node{store_.vertex_points[fan.corners[0]], fan.centre, fan.corners[corner]};
+      const Fans::End end = fans_.welded_to({rims_.size(), move})[0];
+      Node& node = ends_[end];
+      if (node.point == no_slot) node = add_node(fans_.place(end), fan.corners[corner]);
+      return Node{node.point, node.place, fan.corners[corner]};
     };
     Rim rim{std::vector<Nodes>(fan.spokes.size()), std::vector<Nodes>(fan.corners.size())};
     const std::size_t bevelled = fan.bevelled_count();
@@ -110,7 +113,7 @@ class FacePlanner {
       nodes.insert(nodes.begin(), start);
       latest = &nodes;
     }
-    if (options_.points) round_corners(fan, rim);
+    if (options_.at_points) round_corners(fan, rim);
     if (bevelled == 1) end_in_face(fan, rim);
     return rim;
   }
@@ -153,23 +156,40 @@ class FacePlanner {
   }
 
   void add_old_face(std::uint32_t face) {
+    Nodes nodes;
     for (std::uint32_t vertex = store_.corners[face].first; vertex < store_.corners[face].end();
          ++vertex) {
       const auto seat = fans_.seats.find(vertex);
       if (seat == fans_.seats.end()) {
-        builder_.add_corner(vertex);
+        nodes.push_back(
+            {store_.vertex_points[vertex], store_.vertex_position(vertex).cast<double>(), vertex});
         continue;
       }
       const Rim& rim = rims_[seat->second.fan];
       const std::size_t i = seat->second.corner;
-      Nodes nodes{rim.spokes[(i + 1) % rim.spokes.size()].front()};
+      const std::size_t first = nodes.size();
+      nodes.push_back(rim.spokes[(i + 1) % rim.spokes.size()].front());
       nodes.insert(nodes.end(), rim.corners[i].rbegin(), rim.corners[i].rend());
       nodes.push_back(rim.spokes[i].back());
-      drop_repeats(nodes);
-      for (const Node& node : nodes)
-        builder_.add_corner(node.point, sampler_.sample(vertex, node.place));
+      for (Node& node : std::span(nodes).subspan(first)) node.home = vertex;
     }
-    builder_.end_primitive(face);
+    add_face(std::move(nodes), store_.corners[face].first, true);
+  }
+
+  /// Of two corners, the one whose face lends its attributes to what lies midway between them. The
+  /// choice goes by their values first, so that a whole run between two materials takes one.
+  std::uint32_t leader(std::uint32_t a, std::uint32_t b) const {
+    const std::array faces{store_.vertex_primitives[a], store_.vertex_primitives[b]};
+    for (const Attribute& each : store_.primitives.attributes) {
+      const int order =
+          std::memcmp(each.values.row(faces[0]), each.values.row(faces[1]), each.values.stride());
+      if (order != 0) return order > 0 ? a : b;
+    }
+    for (const auto& [name, group] : store_.primitives.groups) {
+      if (group.members->contains(faces[0]) != group.members->contains(faces[1]))
+        return group.members->contains(faces[0]) ? b : a;
+    }
+    return a;
   }
 
   /// Whether two corners on a point agree in all that is not made afresh.
@@ -194,7 +214,10 @@ class FacePlanner {
     const std::size_t count = near.size() - 1;
     for (std::size_t k = 0; k < count; ++k)
       add_face({near[k + 1], near[k], far[count - k], far[count - k - 1]},
-               2 * k + 1 < count ? twin : edge, is_seamless);
+               2 * k + 1 == count ? leader(edge, twin)
+               : 2 * k < count    ? twin
+                                  : edge,
+               is_seamless);
   }
 
   static std::uint32_t nearest_home(const Nodes& nodes, const Vec3d& place) {
@@ -208,7 +231,7 @@ class FacePlanner {
     std::vector<Vec3d> normals;
     for (std::size_t i = 0; i < fan.spokes.size() && fan.is_closed(); ++i) {
       const auto [before, after] = fan.corners_beside(i);
-      if (options_.points)
+      if (options_.at_points)
         normals.push_back((fan.normals[before] + fan.normals[after]).normalized());
       if (fan.spokes[i].is_bevelled) normals.push_back(fan.normals[before]);
     }
@@ -259,11 +282,12 @@ class FacePlanner {
   EditBuilder builder_;
   FaceSampler sampler_;
   std::vector<Rim> rims_;
+  std::map<Fans::End, Node> ends_;
 };
 
 }  // namespace
 
-Edit plan_faces(const Store& store, const Fans& fans, const BevelOptions& options) {
+FacePlan plan_faces(const Store& store, const Fans& fans, const BevelOptions& options) {
   return FacePlanner(store, fans, options).run();
 }
 

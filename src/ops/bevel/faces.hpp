@@ -7,8 +7,12 @@
 
 namespace kiln::impl::bevelling {
 
-/// The edit that makes a bevel. Its first primitives take the places of `fans.faces`, and the rest
-/// are strips and patches.
-Edit plan_faces(const Store& store, const Fans& fans, const BevelOptions& options);
+struct FacePlan {
+  Edit edit;
+  std::size_t old_faces =
+      0;  ///< So many primitives stand for `fans.faces`; strips and patches follow.
+};
+
+FacePlan plan_faces(const Store& store, const Fans& fans, const BevelOptions& options);
 
 }  // namespace kiln::impl::bevelling

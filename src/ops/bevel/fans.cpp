@@ -31,7 +31,10 @@ Fan fan_through(const Store& store, std::uint32_t start,
     add_spoke(run.next(vertex));
     const std::uint32_t arriving = run.previous(vertex);
     vertex = opposite_edge(store, arriving);
-    if (vertex == no_slot) add_spoke(arriving);
+    if (vertex != no_slot) continue;
+    add_spoke(arriving);
+    fan.spokes.front().is_pinned = twins_of(store, first).count > 0;
+    fan.spokes.back().is_pinned = twins_of(store, arriving).count > 0;
   } while (vertex != no_slot && vertex != first);
   return fan;
 }
@@ -73,7 +76,7 @@ std::array<Vec3d, 2> ways_in(const Fan& fan, std::size_t corner) {
 /// the face's next edge if that leads away from it, and else square to it.
 std::size_t end_alone(Fan& fan, const Vec3d& way_in, Spoke& neighbour) {
   const double sine = way_in.dot(neighbour.direction);
-  if (sine < least_sine) return add_move(fan, way_in);
+  if (sine < least_sine || neighbour.is_pinned) return add_move(fan, way_in);
   if (neighbour.after == 0)
     neighbour.before = neighbour.after = add_move(fan, neighbour.direction / sine);
   return neighbour.after;
@@ -89,7 +92,7 @@ void meet_between(Fan& fan, std::size_t first, std::size_t faces) {
 
   std::vector<std::size_t> creases;
   for (std::size_t i = first + 1; i < first + faces; ++i) {
-    if (faces == 2 || fan.normals[i % count].dot(fan.normals[(i - 1) % count]) < 0.9999)
+    if (fan.normals[i % count].dot(fan.normals[(i - 1) % count]) < 1 - 1e-6)
       creases.push_back(i % count);
   }
   if (creases.size() == 1) {
@@ -135,7 +138,9 @@ Fans fans_for_points(const Store& store, const Selected& points, double width) {
       store, Selected(convert(store, points.members(), ElementKind::point, ElementKind::vertex)),
       width);
   for (Fan& fan : fans.all) {
-    for (Spoke& spoke : fan.spokes) spoke.before = spoke.after = add_move(fan, spoke.direction);
+    for (Spoke& spoke : fan.spokes) {
+      if (!spoke.is_pinned) spoke.before = spoke.after = add_move(fan, spoke.direction);
+    }
   }
   return fans;
 }

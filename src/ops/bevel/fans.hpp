@@ -2,6 +2,7 @@
 
 // Where the faces round each point draw back to.
 
+#include <map>
 #include <unordered_map>
 #include <vector>
 
@@ -13,6 +14,7 @@ namespace kiln::impl::bevelling {
 struct Spoke {
   Vec3d direction;
   bool is_bevelled = false;
+  bool is_pinned = false;  ///< Polygons outside the fan have the edge too, so its end must stay.
   /// Where it will end in the face before it and the face after it, as numbers of the fan's moves.
   /// They differ only if it is bevelled. Move 0 is the old point.
   std::size_t before = 0;
@@ -34,7 +36,6 @@ struct Fan {
   std::size_t bevelled_count() const {
     return std::ranges::count(spokes, true, &Spoke::is_bevelled);
   }
-  Vec3d place(std::size_t move) const { return centre + width * moves[move]; }
 
   Vec3d centre;
   double width = 0;
@@ -50,7 +51,24 @@ struct Fans {
     std::size_t corner;
   };
 
+  /// A fan's number, and that of one of its moves.
+  using End = std::pair<std::size_t, std::size_t>;
+
+  /// The ends that have become one point with this one, and itself.
+  std::vector<End> welded_to(End end) const {
+    const auto found = welds.find(end);
+    return found == welds.end() ? std::vector{end} : found->second;
+  }
+  Vec3d place(End end) const {
+    const std::vector<End> ends = welded_to(end);
+    Vec3d sum = Vec3d::Zero();
+    for (const auto& [fan, move] : ends)
+      sum += all[fan].centre + all[fan].width * all[fan].moves[move];
+    return sum / static_cast<double>(ends.size());
+  }
+
   std::vector<Fan> all;
+  std::map<End, std::vector<End>> welds;
   std::unordered_map<std::uint32_t, Seat> seats;  ///< By vertex.
   Selected faces;
 };
@@ -59,7 +77,8 @@ struct Fans {
 Fans fans_for_edges(const Store& store, const Selected& edges, double width);
 Fans fans_for_points(const Store& store, const Selected& points, double width);
 
-/// Narrows the fans at which a face would fold or cross itself.
+/// Welds the ends of the short edges in a smooth run that the bevel would turn round. Then narrows
+/// the fans at which a face would still fold or cross itself.
 void clamp_widths(const Store& store, Fans& fans);
 
 }  // namespace kiln::impl::bevelling

@@ -23,7 +23,8 @@ void require_inside(const Operands& operands, BooleanOp op) {
       (op == BooleanOp::subtract && is_closed[1]) ||
       (op == BooleanOp::intersect && (is_closed[0] || is_closed[1])))
     return;
-  fail(ErrorCode::invalid_argument, "{}, so it has no inside; cap its holes, or only cut",
+  fail(ErrorCode::invalid_argument,
+       "{}, so it has no inside; close it with cap-holes, fuse or reverse, or only cut",
        operands.describe_opening(is_closed[1] ? 0 : 1));
 }
 

@@ -103,7 +103,7 @@ void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verd
                                    : (pieces.places[link.to] - pieces.places[link.from]).norm();
       };
       const Link longest =
-          std::ranges::max({first, second, gap.size() == 2 ? gap[0] : first}, {}, length);
+          std::ranges::max(std::array{first, second, gap.size() == 2 ? gap[0] : first}, {}, length);
       const std::uint32_t number = longest.tag != no_slot ? longest.tag : holders[first.to].first;
       const Piece& host = pieces.all[number];
       Piece& filling =
