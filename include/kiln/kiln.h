@@ -76,7 +76,7 @@ kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, s
 kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
                                        const uint32_t* points, size_t point_count, int32_t closed);
 
-#define KILN_NONE 0xFFFFFFFFu
+#define KILN_NONE 0xFFFFFFFFU
 
 typedef struct kiln_primitive {
   uint32_t first_vertex;

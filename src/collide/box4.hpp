@@ -23,9 +23,14 @@ struct Box4 {
   static Box4 nothing() { return {Float4{} + unlimited, Float4{} - unlimited}; }
 
   bool touches(const Box4& other) const {
+#ifdef __SSE__
+    return __builtin_ia32_movmskps(
+               std::bit_cast<Float4>((low <= other.high) & (other.low <= high))) == 15;
+#else
     const auto halves =
-        std::bit_cast<std::array<std::uint64_t, 2>>((low <= other.high) & (other.low <= high));
+        std::bit_cast<std::array<std::uint64_t, 2> >((low <= other.high) & (other.low <= high));
     return (halves[0] & halves[1]) == ~std::uint64_t{0};
+#endif
   }
   Box4 merged(const Box4& other) const {
     return {low < other.low ? low : other.low, high > other.high ? high : other.high};

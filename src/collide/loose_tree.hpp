@@ -119,12 +119,20 @@ class LooseTree {
     for_each_touching(
         cell.bounds,
         [&](std::span<const std::uint32_t> near) {
-          Batch others;
+          std::array<Box4, std::tuple_size_v<Batch>> boxes;
+          for (std::size_t k = 0; k < near.size(); ++k) boxes[k] = packed_.boxes[near[k]];
+          Batch found;
           std::size_t earlier = std::ranges::lower_bound(near, cell.begin) - near.begin();
           for (std::uint32_t i = cell.begin; i < cell.end; ++i) {
             earlier += earlier < near.size() && near[earlier] < i ? 1 : 0;
-            std::copy_n(near.begin(), earlier, others.begin());
-            packed_.match(i, std::span(others).first(earlier), visit);
+            const Box4 own = packed_.boxes[i];
+            std::size_t count = 0;
+            for (std::size_t k = 0; k < earlier; ++k) {
+              found[count] = near[k];
+              count += own.touches(boxes[k]) ? 1 : 0;
+            }
+            for (std::size_t k = 0; k < count; ++k)
+              visit(packed_.slots[i], packed_.slots[found[k]]);
           }
         },
         cell.end);

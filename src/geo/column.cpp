@@ -17,15 +17,19 @@ Column::Column(const Column& other)
 
 void Column::reallocate(std::size_t capacity, std::size_t used) {
   const std::size_t bytes = capacity * stride_;
+  std::shared_ptr<void> memory(allocate(bytes), [bytes](void* own) { deallocate(own, bytes); });
+  if (used > 0) std::memcpy(memory.get(), data_, used * stride_);
+  take(std::move(memory), capacity);
+}
+
+void Column::take(std::shared_ptr<void> memory, std::size_t capacity) {
   auto fresh = Shared<Buffer>::make();
   Buffer& buffer = fresh.owned();
   buffer.block_clocks.resize(capacity / block_rows + 1);
-  buffer.memory = {allocate(bytes), [bytes](void* memory) { deallocate(memory, bytes); }};
-  auto* data = static_cast<std::byte*>(buffer.memory.get());
-  if (used > 0) std::memcpy(data, data_, used * stride_);
-  buffer_ = std::move(fresh);
-  data_ = data;
+  buffer.memory = std::move(memory);
+  data_ = static_cast<std::byte*>(buffer.memory.get());
   capacity_ = capacity;
+  buffer_ = std::move(fresh);
 }
 
 std::shared_ptr<void> Column::pin() {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "base/array.hpp"
 #include "base/shared.hpp"
 
 namespace kiln::impl {
@@ -59,6 +60,10 @@ class Column {
   bool changed_since(const Version& version) const;
   bool block_changed_since(std::size_t block, const Version& version) const;
 
+ protected:
+  /// Takes memory that nothing else holds as its rows.
+  void take(std::shared_ptr<void> memory, std::size_t capacity);
+
  private:
   struct Buffer {
     std::shared_ptr<void> memory;  // Its other holders are the pins.
@@ -87,6 +92,12 @@ class ColumnOf : public Column {
     return reinterpret_cast<T*>(change(first, count));
   }
   T& edit(std::size_t index) { return *edit(index, 1); }
+
+  /// Takes over an array's memory in place of its own.
+  void adopt(Array<T>&& rows) {
+    const auto owner = std::make_shared<Array<T>>(std::move(rows));
+    take({owner, owner->data()}, owner->size());
+  }
 };
 
 }  // namespace kiln::impl

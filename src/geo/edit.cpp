@@ -57,7 +57,8 @@ Origins edge_origins(const Store& store, const Edit& edit) {
 }
 
 /// Writes the new rows past the end of the tables of `to`, where nothing can see them yet.
-PendingGroups stage(const Store& from, const Edit& edit, Store& to) {
+/// `spent` is null, or the same edit if its arrays may be taken.
+PendingGroups stage(const Store& from, const Edit& edit, Store& to, Edit* spent = nullptr) {
   PendingGroups groups;
   const auto fill = [&](Domain domain, const Origins& origins, const Origins& edges) {
     Table& table = to.table(domain);
@@ -73,6 +74,12 @@ PendingGroups stage(const Store& from, const Edit& edit, Store& to) {
     parallel_for(edit.positions.size(), [&](std::uint32_t i) { positions[i] = edit.positions[i]; });
   }
   if (edit.corners.empty()) return groups;
+  if (spent && to.vertices.capacity == edit.vertex_points.size() &&
+      to.primitives.capacity == edit.corners.size()) {
+    to.vertex_points.adopt(std::move(spent->vertex_points));
+    to.corners.adopt(std::move(spent->corners));
+    return groups;
+  }
 
   const std::uint32_t first_vertex = to.vertices.slots;
   std::uint32_t* points = to.vertex_points.edit(first_vertex, edit.vertex_points.size());
@@ -95,14 +102,11 @@ Added commit(Store& store, const Edit& edit, PendingGroups& groups,
   return added;
 }
 
-}  // namespace
-
-Added apply(Store& store, const Edit& edit, const Store* from) {
-  const Store& source = from ? *from : store;
+Added apply_from(const Store& source, Store& store, const Edit& edit, Edit* spent) {
   const std::size_t removed = edit.removed_primitives.size();
   if (removed > 0 && removed == store.primitives.live) {
     Store next = store.without_primitives();
-    PendingGroups groups = stage(source, edit, next);
+    PendingGroups groups = stage(source, edit, next, spent);
     const Added added = commit(next, edit, groups, store.epoch);
     store = std::move(next);
     return added;
@@ -118,6 +122,16 @@ Added apply(Store& store, const Edit& edit, const Store* from) {
   for (const auto& [vertex, point] : edit.rewired) store.rewire(vertex, point);
   if (removal) removal->erase_primitives(edit.removed_primitives, std::identity());
   return added;
+}
+
+}  // namespace
+
+Added apply(Store& store, const Edit& edit, const Store* from) {
+  return apply_from(from ? *from : store, store, edit, nullptr);
+}
+
+Added apply(Store& store, Edit&& edit) {
+  return apply_from(store, store, edit, &edit);
 }
 
 }  // namespace kiln::impl

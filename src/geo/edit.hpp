@@ -50,5 +50,8 @@ struct Added {
 ///
 /// The origins are in `from` if that is given: a Store that conforms to this one.
 Added apply(Store& store, const Edit& edit, const Store* from = nullptr);
+/// The same, but tables that start afresh take over the edit's arrays, which saves filling as much
+/// new memory again.
+Added apply(Store& store, Edit&& edit);
 
 }  // namespace kiln::impl

@@ -56,10 +56,10 @@ std::optional<std::size_t> counterpart(const Columns& columns, std::size_t numbe
 
 /// Visits the groups of `store` in a fixed order, each with its namesake in `other` or null.
 template <class StoreType, class Visit>
-void for_each_group(StoreType& store, const Store& other, const Visit& visit) {
+void for_each_group(StoreType& own_store, const Store& other, const Visit& visit) {
   for (const Domain domain : {Domain::point, Domain::vertex, Domain::primitive}) {
     const auto& others = other.table(domain).groups;
-    for (auto& [name, group] : store.table(domain).groups) {
+    for (auto& [name, group] : own_store.table(domain).groups) {
       const auto found = others.find(name);
       visit(group, found == others.end() ? nullptr : &found->second);
     }
@@ -129,7 +129,8 @@ void clear_alive_bits(Column& column, std::size_t begin, std::size_t end) {
 
 std::size_t bytes_of_texts(const StringTable& table) {
   std::size_t bytes = 0;
-  for (const std::string& text : table.texts()) bytes += 2 * (sizeof(text) + text.size()) + 40;
+  for (const std::string& text : table.texts())
+    bytes += 2 * (sizeof(std::string) + text.size()) + 40;
   return bytes;
 }
 
@@ -181,7 +182,7 @@ void apply_patch(const Patch& patch, Store& store) {
   store = std::move(next);
 }
 
-Shadow::Shadow(const Store& store) : state_(store) {
+Shadow::Shadow(Store store) : state_(std::move(store)) {
   state_.forget_adjacency();
 }
 

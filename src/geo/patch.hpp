@@ -36,7 +36,7 @@ void apply_patch(const Patch& patch, Store& store);
 /// shares each column with the Store until that is edited, and then keeps the old one as its own.
 class Shadow {
  public:
-  explicit Shadow(const Store& store);
+  explicit Shadow(Store store);
 
   const Store& state() const { return state_; }
   /// Takes the Shadow itself further back.

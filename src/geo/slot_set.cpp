@@ -19,7 +19,10 @@ void SlotSet::cover(std::size_t begin, std::size_t end) {
 
 void SlotSet::insert_range(std::uint32_t begin, std::uint32_t end) {
   cover(begin, end);
-  for (std::uint32_t slot = begin; slot < end; ++slot) set(slot, true);
+  for (std::uint32_t slot = begin, bits = 0; slot < end; slot += bits) {
+    bits = std::min(end - slot, 64 - slot % 64);
+    words_[slot / 64 - first_word_] |= ~std::uint64_t{0} >> (64 - bits) << (slot % 64);
+  }
 }
 
 void SlotSet::unite(const SlotSet& other) {

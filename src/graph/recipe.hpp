@@ -21,13 +21,13 @@ struct NodeLink {
   std::size_t index = 0;
 };
 
-// NOLINTNEXTLINE(bugprone-exception-escape): it objects to the JSON library's own noexcept members.
 /// A repeatable option has a list of values, and any other just one.
 inline std::span<const RecipeJson> values_of(const Option& option, const RecipeJson& setting) {
   if (option.is_repeatable) return setting.get_ref<const RecipeJson::array_t&>();
   return {&setting, 1};
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): it objects to the JSON library's own noexcept members.
 struct Node {
   enum class Kind : std::uint8_t { step, loop_input, repeat, for_each };
 

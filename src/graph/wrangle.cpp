@@ -19,6 +19,7 @@ struct Variable {
   std::size_t first_cell;
   std::optional<Attribute> attribute;
   bool is_constant = false;
+  int assignments = 0;
   std::byte* output = nullptr;  // Set if it is an attribute that is assigned to.
 };
 
@@ -32,6 +33,7 @@ struct Statement {
   /// A tuple that is named whole stands for each of its components in turn, through a spare cell.
   std::vector<std::pair<std::size_t, const Variable*>> tuples;
   std::map<std::string_view, std::size_t> cells;
+  Variable* target = nullptr;
 };
 
 std::string_view trimmed(std::string_view text) {
@@ -51,6 +53,11 @@ class Program {
       begin += text.size() + 1;
     }
     if (statements_.empty()) fail(ErrorCode::invalid_argument, "the code has no assignment");
+    std::vector<Statement> varying;
+    for (Statement& statement : statements_) {
+      if (!fold(statement)) varying.push_back(std::move(statement));
+    }
+    statements_ = std::move(varying);
   }
 
   void run(std::span<const std::uint32_t> slots) const {
@@ -197,10 +204,12 @@ class Program {
                      : given > 1 ? given
                                  : usual_size(name);
     if (size > 16) refuse(target, "a tuple has at most 16 components");
-    const Variable& variable =
+    Variable& variable =
         target_variable(name, keyword, keyword == "let" && component < 0 ? given : size);
     if (component >= variable.size)
       refuse(target, fmt::format("'{}' has only {} components", name, variable.size));
+    statement.target = &variable;
+    ++variable.assignments;
     statement.first_cell = variable.first_cell + std::max(component, 0);
     statement.is_whole_number =
         variable.attribute && !is_real(variable.attribute->info.type.storage);
@@ -217,6 +226,19 @@ class Program {
               target, statement.size));
     }
     statements_.push_back(std::move(statement));
+  }
+
+  /// Makes a constant of a temporary that is the same for every element.
+  bool fold(const Statement& statement) {
+    const auto is_fixed = [&](const auto& word_and_cell) {
+      const Variable* variable = find_variable(split_component(word_and_cell.first).attribute);
+      return variable ? variable->is_constant : word_and_cell.second == count_cell;
+    };
+    if (statement.target->attribute || statement.target->assignments > 1 || table_.live == 0 ||
+        !std::ranges::all_of(statement.cells, is_fixed))
+      return false;
+    execute(statement, compile(statement, cells_), cells_);
+    return statement.target->is_constant = true;
   }
 
   Expression compile(const Statement& statement, std::vector<double>& cells) const {

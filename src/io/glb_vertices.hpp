@@ -23,6 +23,7 @@ class GlbVertices {
   /// The attributes to compile.
   const std::vector<std::string>& names() const { return names_; }
 
+  // NOLINTNEXTLINE(bugprone-exception-escape): it objects to the JSON library's noexcept members.
   struct Written {
     GlbDocument::Json attributes;
     bool has_alpha = false;

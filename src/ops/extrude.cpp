@@ -46,13 +46,15 @@ class Extrusion {
     const Selected old_points = store_.find("N") ? points_of(store_, faces_) : Selected();
 
     report(options_.progress, 0.5F);
-    const Added added = apply(store_, edit_);
+    const Added added = apply(store_, std::move(edit_));
     for (const auto& [point, position] : moved_)
       store_.points.edit<Vec3>(store_.points.at("P"), point, point + 1)[point] = position;
     if (unwraps) unwrap_sides(added.first_vertex + starts_.back());
-    SlotSet reshaped = slots_of(added.points);
-    reshaped.unite(old_points.members());
-    refresh_normals(store_, Selected(std::move(reshaped)));
+    if (!old_points.empty()) {
+      SlotSet reshaped = slots_of(added.points);
+      reshaped.unite(old_points.members());
+      refresh_normals(store_, Selected(std::move(reshaped)));
+    }
 
     const ExtrudeResult result{{added.primitives[0], faces_.size()},
                                {added.primitives[faces_.size()], sides_.size()}};
@@ -178,13 +180,15 @@ class Extrusion {
     std::ranges::sort(sides_, {}, [&](FaceCorner corner) { return number(corner); });
   }
 
-  /// An inset corner takes the values of the place that it moves to, within the plane of its face.
   void set_origin(Origins& origins, std::size_t i, FaceCorner corner, bool is_top,
                   Domain domain = Domain::vertex) const {
-    if (width_ == 1) {
-      origins.sources[i] = store_.row_of(corner.vertex, domain);
-      return;
-    }
+    if (width_ > 1) return set_inset_origin(origins, i, corner, is_top, domain);
+    origins.sources[i] = store_.row_of(corner.vertex, domain);
+  }
+
+  /// An inset corner takes the values of the place that it moves to, within the plane of its face.
+  void set_inset_origin(Origins& origins, std::size_t i, FaceCorner corner, bool is_top,
+                        Domain domain) const {
     const std::uint32_t top = tops_[number(corner)];
     FaceCorner third = previous(corner);
     Vec2d weights = Vec2d::Zero();

@@ -39,7 +39,7 @@ class SubdivisionStep {
     plan_quads();
     plan_neighbours();
 
-    const Added added = apply(store_, edit_);
+    const Added added = apply(store_, std::move(edit_));
     Vec3* positions = edit_positions(store_, old_points);
     parallel_for(moved.size(), [&](std::uint32_t i) { positions[old_points[i]] = moved[i]; });
     if (Attribute* creases = store_.vertices.find("crease")) {

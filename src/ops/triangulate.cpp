@@ -38,7 +38,7 @@ TriangulateResult triangulate(Detail& detail, const TriangulateOptions& options)
       });
     }
   });
-  return {apply(store, edit).primitives};
+  return {apply(store, std::move(edit)).primitives};
 }
 
 }  // namespace kiln

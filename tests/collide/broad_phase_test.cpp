@@ -8,12 +8,12 @@ namespace {
 
 /// Plays a random history on a BroadPhase and on a plain list.
 template <int N>
-class History {
+class BodyHistory {
  public:
   using Box = typename BroadPhase<N>::Box;
   using Vector = typename BroadPhase<N>::Vector;
 
-  History(std::uint32_t seed, std::optional<float> cell_size)
+  BodyHistory(std::uint32_t seed, std::optional<float> cell_size)
       : random_(seed), style_(seed % 5), phase_({cell_size}) {}
 
   void play() {
@@ -144,8 +144,8 @@ TEST_CASE("every broad phase equals brute force over random histories") {
   const std::uint32_t seed = GENERATE(range(0U, 10U));
   const std::optional<float> cell_size = GENERATE(std::optional<float>(), 1.0F, 0.3F);
   CAPTURE(seed, cell_size.value_or(0));
-  History<2>(seed, cell_size).play();
-  History<3>(seed, cell_size).play();
+  BodyHistory<2>(seed, cell_size).play();
+  BodyHistory<3>(seed, cell_size).play();
 }
 
 TEST_CASE(

@@ -155,4 +155,12 @@ TEST_CASE("a recipe can cook another with settings, but not itself") {
   CHECK(contains(error_of([&] { graph.cook(); }).value().what(), "it cooks itself"));
 }
 
+TEST_CASE("a temporary that starts the same for every element may still come to differ") {
+  Detail mesh = box();
+  wrangle(mesh,
+          {.code = "let a = 2; let b = a * count; let c = b; c += index; let d = c + a; e = d"});
+  for (const PointId point : mesh.points())
+    CHECK(mesh.get<float>(point, "e") == static_cast<float>(18 + point.slot));
+}
+
 }  // namespace kiln::test

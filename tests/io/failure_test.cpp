@@ -88,7 +88,7 @@ TEST_CASE("bare points keep their colours beside a mesh with seams") {
   save(mesh, folder / name);
   const Detail back = load(folder / name).detail;
   CHECK(back.get<Vec3>(select_points(back, "@P.x>4").at(0), "Cd") == Vec3::UnitZ());
-  CHECK(select_vertices(back, "@Cd.g<0.5").size() >= 1);
+  CHECK_FALSE(select_vertices(back, "@Cd.g<0.5").empty());
 }
 
 TEST_CASE("an attribute with the name of a standard PLY property is not read back as one") {

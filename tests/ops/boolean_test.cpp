@@ -219,7 +219,7 @@ TEST_CASE("every face of a result lies on the face that it names, with the UVs o
   const Detail result = combined(inputs[0], inputs[1],
                                  GENERATE(BooleanOp::unite, BooleanOp::subtract, BooleanOp::cut));
   for (const PrimitiveId face : result.primitives()) {
-    const std::int32_t source = result.get<std::int32_t>(face, "source");
+    const auto source = result.get<std::int32_t>(face, "source");
     Detail original = inputs[source % 2];
     delete_elements(original, {.group = "!" + std::to_string(source / 2)});
     const Raycaster surface(compile(original));

@@ -59,7 +59,9 @@ Operands::Operands(const Store& both, std::uint32_t second)
     const auto position = [&](std::size_t i) -> const Vec3& {
       return store.positions()[points[i]];
     };
-    for (std::size_t i = 0; i < points.size(); ++i) boxes[face].extend(position(i));
+    Box3 box;
+    for (std::size_t i = 0; i < points.size(); ++i) box.extend(position(i));
+    boxes[face] = box;
     imbalances[face] = imbalance_of(points.size(), position);
     const Vec3d area = store.area_vector(face) / 2;
     measures[face] = {area.norm(), area.dot(position(0).cast<double>()) / 3};
