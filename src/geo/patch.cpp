@@ -54,12 +54,12 @@ std::optional<std::size_t> counterpart(const Columns& columns, std::size_t numbe
   return std::nullopt;
 }
 
-/// Visits the groups of `store` in a fixed order, each with its namesake in `other` or null.
+/// Visits the groups of `edited` in a fixed order, each with its namesake in `other` or null.
 template <class StoreType, class Visit>
-void for_each_group(StoreType& own_store, const Store& other, const Visit& visit) {
+void for_each_group(StoreType& edited, const Store& other, const Visit& visit) {
   for (const Domain domain : {Domain::point, Domain::vertex, Domain::primitive}) {
     const auto& others = other.table(domain).groups;
-    for (auto& [name, group] : own_store.table(domain).groups) {
+    for (auto& [name, group] : edited.table(domain).groups) {
       const auto found = others.find(name);
       visit(group, found == others.end() ? nullptr : &found->second);
     }

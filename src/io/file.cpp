@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace kiln::impl {
@@ -22,17 +23,25 @@ std::error_code last_error() {
 }  // namespace
 
 Array<char> read_file(const fs::path& path) {
+  const auto refuse = [&](std::error_code error) {
+    fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
+  };
   std::error_code error;
   const std::size_t size = fs::file_size(path, error);
+  if (error) refuse(error);
   Array<char> bytes;
-  if (!error) {
-    bytes.reserve(size + 1);
-    bytes.resize(size);
+  bytes.reserve(size + 1);
+  bytes.resize(size);
+  // Copying a cached file into fresh memory takes as long as much of the parsing.
+  constexpr std::size_t part = std::size_t{16} << 20;
+  parallel_tasks(size / part + 1, [&](std::size_t i) {
     errno = 0;
     std::ifstream stream(path, std::ios::binary);
-    if (!stream.read(bytes.data(), static_cast<std::streamsize>(size))) error = last_error();
-  }
-  if (error) fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
+    stream.seekg(static_cast<std::streamoff>(i * part));
+    if (!stream.read(bytes.data() + i * part,
+                     static_cast<std::streamsize>(std::min(part, size - i * part))))
+      refuse(last_error());
+  });
   return bytes;
 }
 

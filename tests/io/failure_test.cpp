@@ -102,4 +102,12 @@ TEST_CASE("an attribute with the name of a standard PLY property is not read bac
   CHECK_FALSE(back.find_attribute("Cd"));
 }
 
+TEST_CASE("a file that is read in several parts comes back whole") {
+  const TempFolder folder;
+  const Detail mesh = torus({.rows = 500, .columns = 500});
+  save(mesh, folder / "a.bgeo");
+  REQUIRE(file_size(folder / "a.bgeo") > std::size_t{16} << 20);
+  CHECK((contents(compile(load(folder / "a.bgeo").detail)) == contents(compile(mesh))));
+}
+
 }  // namespace kiln::test
