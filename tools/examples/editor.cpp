@@ -1,4 +1,4 @@
-// A scripted session in a modelling tool: pick, extrude, drag, paint, undo. A copy of the buffers
+// A modelling tool's loop, from a script: pick, extrude, drag, paint, undo. A copy of the buffers
 // stands in for the GPU, and gets only what changed. The argument is the torus's side in quads.
 
 #include <chrono>
