@@ -1,11 +1,11 @@
 find_package(benchmark REQUIRED)
 
-add_executable(kiln_bench main.cpp rows.cpp growth.cpp process.cpp fixtures.cpp card_bench.cpp collide_bench.cpp
-                          compile_bench.cpp edit_bench.cpp
-                          model_bench.cpp file_bench.cpp ray_bench.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(kiln_bench ${sources})
 kiln_configure(kiln_bench)
 add_dependencies(kiln_bench kiln_tool)
-target_compile_definitions(kiln_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln_tool>")
+target_compile_definitions(kiln_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln_tool>"
+  KILN_PEER_SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}/peers")
 target_link_libraries(kiln_bench PRIVATE kiln_internal benchmark::benchmark tinyobjloader::tinyobjloader)
 
 # Peers are optional. A row whose peer is missing says so.
@@ -44,8 +44,8 @@ if(fcl_FOUND)
   kiln_add_peer(fcl.cpp PkgConfig::fcl)
 endif()
 
-find_program(KILN_BLENDER blender)
-if(KILN_BLENDER OR CMAKE_UNITY_BUILD) # The lint preset reads this file with or without Blender.
-  kiln_add_peer(blender.cpp)
-  target_compile_definitions(kiln_bench PRIVATE KILN_BLENDER_SCRIPT="${CMAKE_CURRENT_SOURCE_DIR}/peers/blender.py")
-endif()
+# These two are programs, and are looked for when the benchmarks run.
+kiln_add_peer(blender.cpp)
+kiln_add_peer(manifold.cpp)
+ 
+kiln_join_folders(kiln_bench)

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <benchmark/benchmark.h>
+
 #include <kiln/core.hpp>
 
 #include "base/random.hpp"
@@ -50,7 +52,7 @@ void sort_by_planes(Trial& trial) {
   static const Snapshot scene = compile(tile_scene());
   static CardSorter sorter;
   const SortCardsOptions options{next_camera(From)};
-  trial.time([&] { trial.result(static_cast<double>(sorter.sort(scene, options).cards.size())); });
+  trial.time([&] { sorter.sort(scene, options); });
 }
 
 template <Stand From>
@@ -63,7 +65,7 @@ void sort_by_depth(Trial& trial) {
   for (std::uint32_t i = 0; i < depths.size(); ++i)
     depths[i] = {-forward.dot(corners[4 * i] + corners[4 * i + 2]), i};
   trial.time([&] { std::sort(depths.begin(), depths.end()); });
-  trial.result(static_cast<double>(depths.size()));
+  benchmark::DoNotOptimize(depths.data());
 }
 
 const KilnSide cards("cards", sort_by_planes<Stand::square>);

@@ -37,7 +37,7 @@ void collide_scans(Trial& trial) {
       }
     }
   });
-  trial.result(static_cast<double>(count));
+  trial.gave(0, static_cast<double>(count));
 }
 
 const KilnSide mesh_contacts("mesh_contacts", collide_scans<true>);

@@ -47,7 +47,8 @@ class MovingBoxes {
     trial.time([&] {
       for (const int time : {1, 2, 3, 2, 1, 0}) pairs += frame(time);
     });
-    trial = Trial(trial.cost() / 6, static_cast<double>(pairs));
+    trial.seconds /= 6;
+    trial.gave(pairs);
   }
 
  private:

@@ -1,13 +1,17 @@
 #include <kiln/core.hpp>
 
+#include "alone.hpp"
 #include "fixtures.hpp"
 #include "rows.hpp"
 
 namespace kiln::bench {
 namespace {
 
-double output_size(const Snapshot& snapshot) {
-  return static_cast<double>(snapshot.vertex_count() + snapshot.indices().size());
+/// The counts of render vertices and indices, and the magnitude of all that the vertices hold.
+void report_buffers(Trial& trial, const Snapshot& snapshot) {
+  trial.gave(snapshot.vertex_count() + snapshot.indices().size(),
+             magnitude_of(snapshot.positions()) + magnitude_of(snapshot.stream<Vec3>("N")) +
+                 magnitude_of(snapshot.stream<Vec2>("uv")));
 }
 
 // Rewiring a corner to its own point makes the Compiler run every stage again.
@@ -15,8 +19,11 @@ void compile_again(Trial& trial) {
   static Detail mesh = torus_1m();
   static Compiler compiler;
   mesh.rewire(mesh.vertex_at(0), mesh.point(mesh.vertex_at(0)));
-  trial.time([&] { trial.result(output_size(compiler.compile(mesh))); });
+  Snapshot snapshot;
+  trial.time([&] { snapshot = compiler.compile(mesh); });
+  report_buffers(trial, snapshot);
 }
+
 const KilnSide compile_reused("compile_reused", compile_again);
 const KilnSide compile_beside_copy("compile_copy", compile_again);
 
@@ -29,7 +36,6 @@ const PeerSide copy_peer("compile_copy", [](Trial& trial) {
     for (const Stream& stream : snapshot.streams())
       copy.insert(copy.end(), stream.bytes.begin(), stream.bytes.end());
   });
-  trial.result(output_size(snapshot));
 });
 
 /// Moves a patch of 10 by 10 points, elsewhere each time, while a renderer holds the last Snapshot.
@@ -53,7 +59,7 @@ void move_live(std::size_t spacing, Trial& trial) {
       shown = compiler.compile(mesh);
     }
   });
-  trial = Trial(all.cost() / strokes, output_size(shown));
+  trial.seconds = all.seconds / strokes;
 }
 const KilnSide live_edit("live_edit", [](Trial& trial) { move_live(1, trial); });
 const PeerSide live_edit_peer("live_edit", compile_again);
@@ -65,15 +71,25 @@ const KilnSide compile_fresh("compile_fresh", [](Trial& trial) {
   const Detail mesh = torus_1m();
   Snapshot snapshot;
   trial.time([&] { snapshot = compile(mesh); });
-  trial.result(output_size(snapshot));
+  report_buffers(trial, snapshot);
+});
+
+// The allocator hands that row memory whose pages it has touched before. A program that has just
+// opened a model has none, and pays for each page.
+const KilnSide compile_first("compile_first", [](Trial& trial) {
+  trial = measure_alone("compile_fresh", {.scale = scale(), .is_once = true});
+});
+const PeerSide compile_first_peer("compile_first", [](Trial& trial) {
+  trial = measure_alone("compile_fresh", {.is_peer = true, .is_once = true});
 });
 
 const KilnSide compile_moved("compile_moved", [](Trial& trial) {
   static Detail mesh = torus_1m();
   static Compiler compiler;
   mesh.write_matrix<float>(Domain::point, "P") *= 1.001F;
-  trial.time([&] { trial.result(output_size(compiler.compile(mesh))); });
+  trial.time([&] { compiler.compile(mesh); });
 });
+const PeerSide compile_moved_peer("compile_moved", compile_again);
 
 }  // namespace
 }  // namespace kiln::bench

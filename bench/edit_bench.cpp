@@ -16,13 +16,13 @@ const KilnSide build("build", [](Trial& trial) {
     for (const auto& [a, b, c, d] : flat.quads)
       mesh.add_polygon({points[a], points[b], points[c], points[d]});
   });
-  trial.result(static_cast<double>(mesh.point_count() + mesh.primitive_count()));
+  trial.outcome = outcome_of(mesh);
 });
 
 const KilnSide normals("normals", [](Trial& trial) {
   static Detail mesh = torus_1m();
   trial.time([&] { compute_normals(mesh, {.cusp_degrees = 180}); });
-  trial.result(mesh.read_matrix<float>(Domain::point, "N").cast<double>().cwiseAbs().sum());
+  trial.gave(mesh.point_count(), magnitude_of(mesh.read<Vec3>(Domain::point, "N")));
 });
 
 // CGAL drops the points that lose all their faces, so Kiln does too.
@@ -35,7 +35,7 @@ const KilnSide delete_half("delete", [](Trial& trial) {
     mesh.remove_unused_points();
     mesh.compact();
   });
-  trial.result(static_cast<double>(mesh.point_count() + mesh.primitive_count()));
+  trial.outcome = outcome_of(mesh);
 });
 
 }  // namespace

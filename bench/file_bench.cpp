@@ -38,7 +38,10 @@ void time_load(const char* ending, Trial& trial) {
   const std::filesystem::path path = torus_file(ending);
   Detail mesh;
   trial.time([&] { mesh = load(path).detail; });
-  trial.result(static_cast<double>(mesh.primitive_count()));
+  double sum = 0;  // Over the corners, since assimp gives each a position of its own.
+  for (const VertexId vertex : mesh.vertices())
+    sum += mesh.position(mesh.point(vertex)).cwiseAbs().sum();
+  trial.gave(mesh.primitive_count(), sum);
 }
 
 const KilnSide read_ply_side("read_ply", [](Trial& trial) { time_load(".ply", trial); });
@@ -49,15 +52,15 @@ const KilnSide convert_side("obj_to_glb", [](Trial& trial) {
   run_process({KILN_TOOL, "--threads", std::to_string(impl::thread_count()), "load",
                torus_file(".obj"), "save", out},
               trial);
-  trial.result(static_cast<double>(load(out).detail.primitive_count()));
+  const Summary written = summarise(load(out).detail);
+  trial.gave(written.triangles, written.volume);
 });
 
 const KilnSide read_obj("read_obj", [](Trial& trial) {
   const std::filesystem::path path = torus_file(".obj");
   Detail mesh;
   trial.time([&] { mesh = load(path).detail; });
-  trial.result(mesh.read_matrix<float>(Domain::point, "P").cast<double>().cwiseAbs().sum() +
-               static_cast<double>(mesh.vertex_count()));
+  trial.gave(mesh.vertex_count(), magnitude_of(mesh.positions()));
 });
 
 const PeerSide read_obj_peer("read_obj", [](Trial& trial) {
@@ -67,9 +70,9 @@ const PeerSide read_obj_peer("read_obj", [](Trial& trial) {
   config.vertex_color = false;
   tinyobj::ObjReader reader;
   trial.time([&] { reader.ParseFromFile(path, config); });
-  auto sum = static_cast<double>(reader.GetShapes().at(0).mesh.indices.size());
+  double sum = 0;
   for (const float coordinate : reader.GetAttrib().vertices) sum += std::abs(coordinate);
-  trial.result(sum);
+  trial.gave(reader.GetShapes().at(0).mesh.indices.size(), sum);
 });
 
 }  // namespace

@@ -76,6 +76,17 @@ Detail boolean_input(bool is_second) {
   return mesh;
 }
 
+Detail small_cutter() {
+  Detail ball = sphere({.radius = 0.03F});
+  transform(ball, {.translate = {0.5F, 0.2F, 0}});
+  return ball;
+}
+
+Outcome outcome_of(const Detail& mesh) {
+  return {static_cast<double>(mesh.point_count() + mesh.primitive_count()),
+          magnitude_of(mesh.positions())};
+}
+
 double bytes_per_quad(bool with_adjacency) {
   const auto held = [] {
     double mapped_pages = 0;

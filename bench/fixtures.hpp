@@ -6,6 +6,8 @@
 
 #include <kiln/geo/detail.hpp>
 
+#include "rows.hpp"
+
 namespace kiln::bench {
 
 /// How many times larger than usual every scene is. It is set before any is made.
@@ -25,6 +27,17 @@ struct FlatMesh {
 };
 const FlatMesh& flat_torus_1m();
 
+/// The sum of the sizes of all components, which stands for a list of values in any order.
+template <class Vectors>
+double magnitude_of(const Vectors& vectors) {
+  double sum = 0;
+  for (const auto& vector : vectors) sum += vector.template cast<double>().cwiseAbs().sum();
+  return sum;
+}
+
+/// Its count of points and primitives, and the magnitude of its positions.
+Outcome outcome_of(const Detail& mesh);
+
 /// Half of the quads' numbers, in random order.
 const std::vector<std::uint32_t>& random_half();
 
@@ -34,6 +47,9 @@ Detail lumpy_scan();
 
 /// The scan with no attribute but `P`, or a copy of that which is turned and moved to cross it.
 Detail boolean_input(bool is_second);
+
+/// A ball that takes a small bite out of torus1M.
+Detail small_cutter();
 
 /// What torus1M adds to resident memory, in bytes a quad.
 double bytes_per_quad(bool with_adjacency);

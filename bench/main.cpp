@@ -1,4 +1,4 @@
-// Runs every benchmark through Google Benchmark, and prints one table of ratios.
+// Runs every benchmark through Google Benchmark, and prints the tables.
 
 #include <algorithm>
 #include <cmath>
@@ -8,10 +8,10 @@
 #include <benchmark/benchmark.h>
 #include <fmt/core.h>
 #include <tbb/task_arena.h>
-#include <unistd.h>
 
+#include "alone.hpp"
 #include "fixtures.hpp"
-#include "growth.hpp"
+#include "table.hpp"
 
 namespace kiln::bench {
 namespace {
@@ -22,8 +22,6 @@ constexpr int rounds = 6;
 constexpr double least_seconds = 0.3;
 constexpr std::chrono::milliseconds most_time{600};  // Setting up can take far longer than the run.
 
-using Best = std::map<std::string, Trial>;
-
 void enter(const std::string& name, const Run& run, int threads, Best& best) {
   const auto measure = [name, run, threads, &best](benchmark::State& state) {
     tbb::task_arena arena(threads);
@@ -33,68 +31,17 @@ void enter(const std::string& name, const Run& run, int threads, Best& best) {
            spent < least_seconds && std::chrono::steady_clock::now() - start < most_time;) {
         Trial trial;
         arena.execute([&] { run(trial); });
-        spent += trial.cost();
+        spent += trial.seconds;
         Trial& fastest = best.try_emplace(name, trial).first->second;
-        if (trial.cost() < fastest.cost()) fastest = trial;
+        if (trial.seconds < fastest.seconds) fastest = trial;
       }
-      state.SetIterationTime(best[name].cost());
+      state.SetIterationTime(best[name].seconds);
     }
   };
   benchmark::RegisterBenchmark(name.c_str(), measure)
       ->Iterations(rounds)
       ->UseManualTime()
       ->Unit(benchmark::kMillisecond);
-}
-
-/// The cells for peak memory, and for how it and the time grow at ten times the size.
-std::string growth_cells(const Row& row) {
-  const Trial small = measure_alone(row, 1);
-  const std::string peak = fmt::format("{:.0f} MB", small.peak_bytes / 1e6);
-  if (12 * small.peak_bytes > static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)))
-    return peak + " | too large | ";
-  const Trial large = measure_alone(row, 10);
-  const auto growth = [](double factor, double most) {
-    return fmt::format("{:.1f}×{}", factor, factor > most ? " (over)" : "");
-  };
-  return fmt::format("{} | {} | {}", peak, growth(large.cost() / small.cost(), 13),
-                     growth(large.peak_bytes / small.peak_bytes, 11));
-}
-
-/// Returns whether both sides gave the same result.
-bool print_row(const Row& row, const Best& best, bool is_quick) {
-  const auto find = [&](const char* side) {
-    const auto found = best.find(row.key + side);
-    return found == best.end() ? std::nullopt : std::optional(found->second);
-  };
-  const auto milliseconds = [](const std::optional<Trial>& trial) {
-    return trial ? fmt::format("{:.{}f} ms", 1000 * trial->cost(), trial->cost() < 1e-3 ? 2 : 1)
-                 : "";
-  };
-  const auto with_peak = [&](const std::optional<Trial>& trial) {
-    const bool is_known = trial && trial->peak_bytes > 0;
-    return milliseconds(trial) +
-           (is_known ? fmt::format(", {:.0f} MB", trial->peak_bytes / 1e6) : "");
-  };
-  const std::optional<Trial> kiln = find("/kiln");
-  const std::optional<Trial> peer = find("/peer");
-  if (!kiln) return true;
-  const bool agrees = !peer || std::abs(kiln->result() - peer->result()) <=
-                                   row.tolerance * std::abs(peer->result());
-  const bool has_peer = std::ranges::any_of(
-      entries(), [&](const Entry& each) { return each.key == row.key && each.is_peer; });
-  std::string ratio = has_peer ? "peer not run" : "peer not installed";
-  if (!agrees) {
-    ratio = fmt::format("results differ: {} and {}", kiln->result(), peer->result());
-  } else if (peer) {
-    const double times = peer->cost() / kiln->cost();
-    ratio =
-        fmt::format("{:.{}f}×{}", times, times < 1 ? 2 : 1, times < row.target ? " (short)" : "");
-  }
-  fmt::print("| {} | {} | {} | {} | {} | {} | {} | {} |\n", row.work, milliseconds(kiln),
-             milliseconds(find("/kiln_one_thread")), row.peer, with_peak(peer), ratio,
-             row.target > 0 ? fmt::format("{}×", row.target) : "",
-             is_quick ? "| |" : growth_cells(row));
-  return agrees;
 }
 
 int run_all(bool is_quick) {
@@ -104,20 +51,16 @@ int run_all(bool is_quick) {
   Best best;
   for (const Row& row : rows()) {
     for (const Entry& entry : entries()) {
-      if (entry.key != row.key) continue;
-      enter(entry.key + (entry.is_peer ? "/peer" : "/kiln"), entry.run, threads, best);
-      if (!entry.is_peer) enter(entry.key + "/kiln_one_thread", entry.run, 1, best);
+      if (entry.key != row.key || (entry.is_installed && !entry.is_installed())) continue;
+      const std::string name = entry.key + (entry.is_peer ? "/peer" : "/kiln");
+      if (!entry.is_peer || row.peer == Peer::parallel) enter(name, entry.run, threads, best);
+      enter(name + "_one_thread", entry.run, 1, best);
     }
   }
   benchmark::RunSpecifiedBenchmarks();
 
-  fmt::print(
-      "\n| Work | Kiln, {} threads | Kiln, 1 thread | Peer | Peer's time | Ratio | Target "
-      "| Peak memory | Time at 10× | Memory at 10× |\n",
-      threads);
-  fmt::print("|---|--:|--:|---|--:|--:|--:|--:|--:|--:|\n");
-  bool all_agree = true;
-  for (const Row& row : rows()) all_agree &= print_row(row, best, is_quick);
+  const bool all_agree = print_ratios(best, threads);
+  if (!is_quick) print_growth(best);
   fmt::print(
       "\nMemory of the Detail: {:.0f} bytes a quad (target: at most 120), {:.0f} with adjacency.\n",
       memory, memory_with_adjacency);
@@ -128,8 +71,8 @@ int run_all(bool is_quick) {
 }  // namespace kiln::bench
 
 int main(int argc, char** argv) try {
-  if (argc == 4 && std::string_view(argv[1]) == kiln::bench::alone_flag)
-    return kiln::bench::run_alone(argv[2], std::stoi(argv[3]));
+  if (argc > 1 && std::string_view(argv[1]) == kiln::bench::alone_flag)
+    return kiln::bench::run_alone(std::span(argv, argc).subspan(2));
   benchmark::Initialize(&argc, argv);
   const bool is_quick = argc == 2 && std::string_view(argv[1]) == "--quick";
   if (!is_quick && benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;

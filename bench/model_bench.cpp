@@ -1,8 +1,6 @@
 // Blender's meshes carry UVs and no normals, so where normals are not needed, Kiln's have none
 // either.
 
-#include <set>
-
 #include <kiln/core.hpp>
 
 #include "fixtures.hpp"
@@ -20,11 +18,18 @@ Detail bare_torus(int side) {
 template <class Work>
 void time_on(Detail mesh, Trial& trial, const Work& work) {
   trial.time([&] { work(mesh); });
-  trial.result(static_cast<double>(mesh.point_count() + mesh.primitive_count()));
+  trial.outcome = outcome_of(mesh);
 }
 
+// The two noises differ, so the measure is only how many points have moved.
 const KilnSide noise_side("noise", [](Trial& trial) {
-  time_on(bare_torus(1000), trial, [](Detail& mesh) { noise(mesh); });
+  const Detail before = bare_torus(1000);
+  Detail mesh = bare_torus(1000);
+  trial.time([&] { noise(mesh); });
+  double moved = 0;
+  for (std::size_t i = 0; i < mesh.point_count(); ++i)
+    moved += mesh.positions()[i] != before.positions()[i] ? 1 : 0;
+  trial.gave(mesh.point_count(), moved);
 });
 
 const KilnSide extrude_side("extrude", [](Trial& trial) {
@@ -45,49 +50,34 @@ const KilnSide fuse_side("fuse", [](Trial& trial) {
 const KilnSide cusp_side("cusp", [](Trial& trial) {
   Detail mesh = torus_1m();
   trial.time([&] { compute_normals(mesh, {.cusp_degrees = 30}); });
-  trial.result(static_cast<double>(mesh.vertex_count()));
+  double sum = 0;
+  for (const VertexId vertex : mesh.vertices()) sum += mesh.get<Vec3>(vertex, "N").cwiseAbs().sum();
+  trial.gave(mesh.vertex_count(), sum);
 });
 
 const KilnSide tangents_side("tangents", [](Trial& trial) {
   Detail mesh = torus_1m();
   trial.time([&] { compute_tangents(mesh); });
-  trial.result(mesh.read_matrix<float>(Domain::vertex, "tangent").cast<double>().cwiseAbs().sum());
+  trial.gave(mesh.vertex_count(), magnitude_of(mesh.read<Vec4>(Domain::vertex, "tangent")));
 });
 
 void subtract_scans(Trial& trial) {
   static const Detail cutter = boolean_input(true);
   Detail mesh = boolean_input(false);
   trial.time([&] { boolean(mesh, cutter, {.op = BooleanOp::subtract}); });
-  trial.result(summarise(mesh).volume);
+  trial.gave(0, summarise(mesh).volume);
 }
 const KilnSide boolean_side("boolean", subtract_scans);
-const KilnSide boolean_again("boolean_blender", subtract_scans);
+const KilnSide boolean_beside_blender("boolean_blender", subtract_scans);
+const KilnSide boolean_beside_manifold("boolean_manifold", subtract_scans);
 
-Detail small_cutter() {
-  Detail ball = sphere({.radius = 0.03F});
-  transform(ball, {.translate = {0.5F, 0.2F, 0}});
-  return ball;
-}
-
-// The result of both is the number of the torus's faces that the ball cuts.
+// The measure is the volume that goes, since what stays is nearly all.
 const KilnSide small_cutter_side("small_cutter", [](Trial& trial) {
+  static const double whole = summarise(torus_1m()).volume;
   Detail mesh = torus_1m();
   const Detail ball = small_cutter();
-  Made made;
-  trial.time(
-      [&] { made = boolean(mesh, ball, {.op = BooleanOp::subtract, .first_group = "torus"}); });
-  trial.result(static_cast<double>(std::ranges::count_if(
-      made.primitives, [&](PrimitiveId face) { return mesh.in_group(face, "torus"); })));
-});
-const PeerSide small_cutter_peer("small_cutter", [](Trial& trial) {
-  const Snapshot mesh = compile(torus_1m());
-  const PlacedMesh ball{MeshCollider(compile(small_cutter()))};
-  std::set<PrimitiveId> faces;
-  trial.time([&] {
-    const auto pairs = touching_primitives({MeshCollider(mesh)}, ball).value();
-    for (const auto& pair : pairs) faces.insert(pair.first);
-  });
-  trial.result(static_cast<double>(faces.size()));
+  trial.time([&] { boolean(mesh, ball, {.op = BooleanOp::subtract}); });
+  trial.gave(0, whole - summarise(mesh).volume);
 });
 
 /// A thousand extrusions, each of the face that the last one made.
@@ -98,7 +88,6 @@ void extrude_one_face(Detail mesh, Trial& trial) {
   trial.time([&] {
     for (int i = 0; i < 1000; ++i) face = extrude(mesh, {.group = face}).front[0];
   });
-  trial.result(static_cast<double>(mesh.vertices(face).size()));
 }
 
 const KilnSide one_face_side("one_face", [](Trial& trial) { extrude_one_face(torus_1m(), trial); });

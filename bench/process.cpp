@@ -48,4 +48,16 @@ std::string run_process(const std::vector<std::string>& words, Trial& trial) {
   return {std::istreambuf_iterator<char>(output), {}};
 }
 
+bool can_run(const std::vector<std::string>& words) try {
+  Trial ignored;
+  run_process(words, ignored);
+  return true;
+} catch (const std::runtime_error&) {
+  return false;
+}
+
+std::string peer_script(const std::string& name) {
+  return KILN_PEER_SCRIPTS "/" + name;
+}
+
 }  // namespace kiln::bench

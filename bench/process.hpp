@@ -14,6 +14,11 @@ std::filesystem::path scratch_file(const std::string& name);
 /// Runs a program, without a shell, for its time and peak memory. Returns what it printed.
 std::string run_process(const std::vector<std::string>& words, Trial& trial);
 
+bool can_run(const std::vector<std::string>& words);
+
+/// A script in bench/peers.
+std::string peer_script(const std::string& name);
+
 /// torus1M in a file with this ending, written on first use.
 std::filesystem::path torus_file(const std::string& ending);
 

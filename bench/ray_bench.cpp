@@ -31,7 +31,7 @@ void trace_scan(Trial& trial, const CountOccluded& count_occluded) {
       }
     });
   });
-  trial.result(static_cast<double>(total));
+  trial.gave(sites.size(), static_cast<double>(total));
 }
 
 const KilnSide ao_rays("ao_rays", [](Trial& trial) {
@@ -67,15 +67,18 @@ const PeerSide ao_rays_peer("ao_rays", [](Trial& trial) {
              });
 });
 
-/// The result is the mean over the points.
-void bake_scan(Trial& trial, Fit fit) {
+/// The measure is the mean over the points.
+void bake_scan(Trial& trial, Fit fit, bool at_corners = false) {
   static const Detail scan = lumpy_scan();
   Detail mesh = scan;
+  if (at_corners) split_points(mesh);
   trial.time([&] { bake_ao(mesh, {.samples = 256, .fit = fit}); });
-  trial.result(mesh.read_matrix<float>(Domain::point, "Cd").col(0).cast<double>().mean());
+  trial.gave(mesh.point_count(),
+             mesh.read_matrix<float>(Domain::point, "Cd").col(0).cast<double>().mean());
 }
 
-const KilnSide ao_bake("ao_bake", [](Trial& trial) { bake_scan(trial, Fit::points); });
+// Cycles casts rays from every corner, so Kiln is given a point for each, and casts as many.
+const KilnSide ao_bake("ao_bake", [](Trial& trial) { bake_scan(trial, Fit::points, true); });
 const KilnSide surface_fit("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::surface); });
 const PeerSide surface_fit_peer("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::points); });
 

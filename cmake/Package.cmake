@@ -9,6 +9,7 @@ install(DIRECTORY data/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/kiln)
 install(FILES LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 if(KILN_BUILD_TOOLS)
+  install(TARGETS kiln_command_line EXPORT kiln)
   install(TARGETS kiln_tool)
 endif()
 

@@ -1,29 +1,41 @@
 find_package(Catch2 REQUIRED)
 include(Catch)
 
-add_library(kiln_test_main OBJECT support/main.cpp)
-kiln_configure(kiln_test_main)
-set_target_properties(kiln_test_main PROPERTIES UNITY_BUILD OFF)
-target_link_libraries(kiln_test_main PUBLIC Catch2::Catch2)
-target_compile_definitions(kiln_test_main PUBLIC KILN_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
-
-function(kiln_add_tests target)
-  add_executable(${target} ${ARGN})
+function(kiln_configure_tests target)
   kiln_configure(${target})
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>) # Halves their build time.
   target_include_directories(${target} PRIVATE .)
-  target_link_libraries(${target} PRIVATE
-    kiln_test_main kiln_internal nlohmann_json::nlohmann_json tinyobjloader::tinyobjloader PkgConfig::stb)
-  target_compile_definitions(${target} PRIVATE
-    KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_BIN_DIR="$<TARGET_FILE_DIR:kiln_tool>")
-  catch_discover_tests(${target} PROPERTIES SKIP_REGULAR_EXPRESSION "SKIPPED:")
+  target_link_libraries(${target} PRIVATE Catch2::Catch2 kiln_internal)
+  target_compile_definitions(${target} PRIVATE KILN_CATCH_MAJOR=${Catch2_VERSION_MAJOR})
 endfunction()
 
-file(GLOB sources CONFIGURE_DEPENDS */*.cpp)
-list(FILTER sources EXCLUDE REGEX "/support/main.cpp$|/fuzz/|/package/")
+add_library(kiln_test_main OBJECT harness/main.cpp)
+kiln_configure_tests(kiln_test_main)
+target_compile_options(kiln_test_main PRIVATE -O0)
+
+# The one file that knows where the checkout is, so that ccache can share all the others.
+add_library(kiln_test_paths OBJECT harness/paths.cpp)
+kiln_configure_tests(kiln_test_paths)
+target_compile_definitions(kiln_test_paths PRIVATE
+  KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}" KILN_BIN_DIR="$<TARGET_FILE_DIR:kiln_tool>")
+
+function(kiln_add_tests target)
+  add_executable(${target} ${ARGN})
+  kiln_configure_tests(${target})
+  target_link_libraries(${target} PRIVATE kiln_test_main kiln_test_paths
+    nlohmann_json::nlohmann_json tinyobjloader::tinyobjloader PkgConfig::stb)
+  # harness/main.cpp prints this only if nothing failed.
+  catch_discover_tests(${target} PROPERTIES SKIP_REGULAR_EXPRESSION "KILN TEST SKIPPED")
+endfunction()
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(FILTER sources INCLUDE REGEX "/")
+list(FILTER sources EXCLUDE REGEX "^harness/(main|paths).cpp$|^fuzz/|^package/")
 kiln_add_tests(kiln_tests ${sources})
-kiln_precompile(kiln_tests <random> <fmt/core.h> support/catch.hpp)
-add_dependencies(kiln_tests kiln_tool example_cube example_editor example_painted_sphere example_sprite_room)
+kiln_join_folders(kiln_tests)
+kiln_precompile(kiln_tests <random> <fmt/core.h> <nlohmann/json.hpp> <harness/catch.hpp>)
+add_dependencies(kiln_tests kiln_tool example_cube example_custom_step example_editor example_painted_sphere
+                 example_sprite_room)
 
 # A program of its own, because it replaces operator new.
 kiln_add_tests(kiln_allocation_tests allocation_test.cpp)

@@ -6,8 +6,8 @@
 
 #include <kiln/core.hpp>
 
-#include "graph/registry.hpp"
-#include "support/catch.hpp"
+#include "harness/catch.hpp"
+#include "harness/lively_steps.hpp"
 
 namespace {
 
@@ -221,27 +221,25 @@ TEST_CASE("running out of memory in an edit leaves the Detail as it was") {
 }
 
 TEST_CASE("running out of memory in any operator leaves a sound Detail, which a History restores") {
-  Detail original = dressed_torus(4);
-  original.remove(original.primitive_at(0));
-  original.remove(original.primitive_at(10));
-  const Snapshot before = compile(original);
-  for (const impl::Step& step : impl::all_steps()) {
-    if (step.inputs() == 0 || step.kind == impl::Step::Kind::report) continue;
+  const Registry registry;
+  for (const Step* step : all_operators()) {
     // Embree can be left holding a lock if one of its own small allocations fails.
-    if (step.section == "Baking") continue;
-    CAPTURE(step.name);
-    for (long spared = 0;; spared += 1 + spared / 16) {
-      impl::Call call{.detail = original, .second = box({.size = {2, 0.2F, 0.6F}})};
+    if (step->section == "Baking") continue;
+    CAPTURE(step->name);
+    const Detail original = fitting_input(*step, 2);
+    const Snapshot before = compile(original);
+    const Arguments arguments = lively_arguments(*step);
+    const std::vector<Detail> others = fitting_others(*step);
+    long spared = 0;
+    for (;; spared += 1 + spared / 16) {
+      StepCall call{.detail = original, .others = others};
       History history(call.detail);
       failing_allocation = allocations + spared;
       bool is_out = false;
       try {
-        step.run(call, step.defaults);
+        registry.run(arguments, call);
       } catch (const std::bad_alloc&) {
         is_out = true;
-      } catch (const Error& error) {
-        failing_allocation = -1;
-        REQUIRE(error.code() != ErrorCode::internal);  // It lacks an option, or needs another mesh.
       }
       failing_allocation = -1;
       call.detail.validate();
@@ -249,6 +247,7 @@ TEST_CASE("running out of memory in any operator leaves a sound Detail, which a 
       history.revert();
       REQUIRE(std::ranges::equal(compile(call.detail).positions(), before.positions()));
     }
+    CHECK(spared > 0);
   }
 }
 

@@ -16,16 +16,24 @@ void read_ply_with_assimp(Trial& trial) {
   const aiScene* scene = nullptr;
   trial.time([&] { scene = importer.ReadFile(path, 0); });
   if (!scene) throw std::runtime_error(importer.GetErrorString());
-  trial.result(scene->mMeshes[0]->mNumFaces);
+  const aiMesh& mesh = *scene->mMeshes[0];
+  double sum = 0;
+  for (const aiFace& face : std::span(mesh.mFaces, mesh.mNumFaces)) {
+    for (const unsigned index : std::span(face.mIndices, face.mNumIndices)) {
+      const aiVector3D& p = mesh.mVertices[index];
+      sum += std::abs(p.x) + std::abs(p.y) + std::abs(p.z);
+    }
+  }
+  trial.gave(mesh.mNumFaces, sum);
 }
 
 const PeerSide read_ply_peer("read_ply", read_ply_with_assimp);
-const PeerSide read_bgeo_peer("read_bgeo", read_ply_with_assimp);
 
 const PeerSide convert_peer("obj_to_glb", [](Trial& trial) {
   const std::string out = scratch_file("assimp.glb");
   run_process({"assimp", "export", torus_file(".obj"), out, "-fglb2", "-tri", "-jiv"}, trial);
-  trial.result(static_cast<double>(load(out).detail.primitive_count()));
+  const Summary written = summarise(load(out).detail);
+  trial.gave(written.triangles, written.volume);
 });
 
 }  // namespace

@@ -1,4 +1,4 @@
-"""Times Blender on a set of rows, and prints "kiln-row KEY SECONDS RESULT" for each.
+"""Times Blender on a set of rows, and prints "kiln-row KEY SECONDS COUNT MEASURE" for each.
 
 Run as: blender --background --factory-startup --python blender.py -- model|bake|boolean
 """
@@ -53,8 +53,18 @@ def fastest(prepare: Callable[[], object], work: Callable[[], object]) -> float:
     return best
 
 
-def time_tree(mesh: Any, build: Build) -> tuple[float, int]:
-    """The time of a geometry-nodes modifier, and the points and faces that it makes."""
+def floats_of(elements: Any, name: str, size: int = 3) -> Any:
+    values = np.empty(size * len(elements), dtype="f")
+    elements.foreach_get(name, values)
+    return values.reshape(-1, size)
+
+
+def magnitude(values: Any) -> float:
+    return float(np.abs(values).sum(dtype="d"))
+
+
+def time_tree(mesh: Any, build: Build) -> tuple[float, Any, int]:
+    """The time of a geometry-nodes modifier, and the positions and face count that it gives."""
     tree = bpy.data.node_groups.new("row", "GeometryNodeTree")
     tree.inputs.new("NodeSocketGeometry", "Geometry")
     tree.outputs.new("NodeSocketGeometry", "Geometry")
@@ -69,9 +79,9 @@ def time_tree(mesh: Any, build: Build) -> tuple[float, int]:
     bpy.context.view_layer.update()
     seconds = fastest(model.update_tag, bpy.context.view_layer.update)
     made = model.evaluated_get(bpy.context.evaluated_depsgraph_get()).data
-    size = len(made.vertices) + len(made.polygons)
+    positions, faces = floats_of(made.vertices, "co"), len(made.polygons)
     bpy.data.objects.remove(model)
-    return seconds, size
+    return seconds, positions, faces
 
 
 def one_node(kind: str, settings: dict[str, float]) -> Build:
@@ -98,9 +108,12 @@ def noise(tree: Any) -> tuple[Any, Any]:
 
 def report(key: str, mesh: Any, build: Build) -> None:
     """Leaves out what a tree costs that only passes its input through."""
-    overhead, _ = time_tree(mesh, lambda _: (None, None))
-    seconds, size = time_tree(mesh, build)
-    print("kiln-row", key, seconds - overhead, size)
+    overhead, before, _ = time_tree(mesh, lambda _: (None, None))
+    seconds, after, faces = time_tree(mesh, build)
+    if key == "noise":
+        print("kiln-row", key, seconds - overhead, len(after), (after != before).any(1).sum())
+    else:
+        print("kiln-row", key, seconds - overhead, len(after) + faces, magnitude(after))
 
 
 def scan() -> Any:
@@ -135,7 +148,7 @@ def subtract_scans() -> None:
     seconds = time.perf_counter() - start
     result = bmesh.new()
     result.from_object(model, bpy.context.evaluated_depsgraph_get())
-    print("kiln-row boolean", seconds, result.calc_volume())
+    print("kiln-row boolean", seconds, 0, result.calc_volume())
 
 
 def bake_ao() -> None:
@@ -143,7 +156,7 @@ def bake_ao() -> None:
     for old in list(bpy.data.objects):
         bpy.data.objects.remove(old)
     mesh = scan().data
-    mesh.color_attributes.active_color = mesh.color_attributes.new("ao", "FLOAT_COLOR", "POINT")
+    mesh.color_attributes.active_color = mesh.color_attributes.new("ao", "FLOAT_COLOR", "CORNER")
     bpy.context.scene.render.engine = "CYCLES"
     bpy.context.scene.cycles.samples = 256
     bpy.context.scene.cycles.use_denoising = False
@@ -151,9 +164,8 @@ def bake_ao() -> None:
     start = time.perf_counter()
     bpy.ops.object.bake(type="AO", target="VERTEX_COLORS")
     seconds = time.perf_counter() - start
-    colours = np.empty(4 * len(mesh.vertices), dtype="f")
-    mesh.color_attributes["ao"].data.foreach_get("color", colours)
-    print("kiln-row ao_bake", seconds, colours[::4].mean())
+    colours = floats_of(mesh.color_attributes["ao"].data, "color", 4)
+    print("kiln-row ao_bake", seconds, len(colours), colours[:, 0].mean())
 
 
 def time_modelling() -> None:
@@ -163,13 +175,15 @@ def time_modelling() -> None:
     report("subdivide", torus(500), one_node("GeometryNodeSubdivisionSurface", {}))
     report("fuse", torus(500, True), one_node("GeometryNodeMergeByDistance", {"Distance": 1e-4}))
     seconds = fastest(large.calc_normals_split, large.calc_tangents)
-    tangents = np.empty(3 * len(large.loops), dtype="f")
-    large.loops.foreach_get("tangent", tangents)
-    print("kiln-row tangents", seconds, np.abs(tangents).sum(dtype="d") + len(large.loops))
+    corners = len(large.loops)
+    signs = magnitude(floats_of(large.loops, "bitangent_sign", 1))
+    print("kiln-row tangents", seconds, corners,
+          magnitude(floats_of(large.loops, "tangent")) + signs)
     large.free_tangents()
     large.use_auto_smooth = True
     large.auto_smooth_angle = np.radians(30)
-    print("kiln-row cusp", fastest(large.update, large.calc_normals_split), len(large.loops))
+    seconds = fastest(large.update, large.calc_normals_split)
+    print("kiln-row cusp", seconds, corners, magnitude(floats_of(large.loops, "normal")))
 
 
 {"model": time_modelling, "bake": bake_ao, "boolean": subtract_scans}[sys.argv[-1]]()

@@ -29,7 +29,9 @@ const PeerSide delete_peer("delete", [](Trial& trial) {
     }
     mesh.collect_garbage();
   });
-  trial.result(static_cast<double>(mesh.number_of_vertices() + mesh.number_of_faces()));
+  double sum = 0;
+  for (const auto& p : mesh.points()) sum += magnitude_of(std::array{Vec3(p.x(), p.y(), p.z())});
+  trial.gave(mesh.number_of_vertices() + mesh.number_of_faces(), sum);
 });
 
 }  // namespace

@@ -29,7 +29,7 @@ const PeerSide boolean_peer("boolean", [](Trial& trial) {
   CgalSolid first = to_cgal(boolean_input(false));
   CgalSolid second = to_cgal(boolean_input(true));
   trial.time([&] { processing::corefine_and_compute_difference(first, second, first); });
-  trial.result(processing::volume(first));
+  trial.gave(0, processing::volume(first));
 });
 
 }  // namespace

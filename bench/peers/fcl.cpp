@@ -67,7 +67,7 @@ void collide_in_fcl(Trial& trial) {
       count += result.numContacts();
     }
   });
-  trial.result(static_cast<double>(count));
+  trial.gave(0, static_cast<double>(count));
 }
 
 const PeerSide grid_3d_peer("grid_3d", move_in_fcl);

@@ -41,7 +41,10 @@ void remap_and_fan(Trial& trial, RemapBuffers& buffers) {
       for (const std::size_t corner : {0, 1, 2, 0, 2, 3}) *out++ = remap[first + corner];
     }
   });
-  trial.result(static_cast<double>(buffers.vertices.size() + buffers.indices.size()));
+  double sum = 0;
+  for (const auto& [position, normal, uv] : buffers.vertices)
+    sum += magnitude_of(std::array{position, normal}) + magnitude_of(std::array{uv});
+  trial.gave(buffers.vertices.size() + buffers.indices.size(), sum);
 }
 
 void with_reused_buffers(Trial& trial) {
@@ -50,7 +53,6 @@ void with_reused_buffers(Trial& trial) {
 }
 
 const PeerSide reused_peer("compile_reused", with_reused_buffers);
-const PeerSide moved_peer("compile_moved", with_reused_buffers);
 const PeerSide fresh_peer("compile_fresh", [](Trial& trial) {
   RemapBuffers buffers;
   remap_and_fan(trial, buffers);

@@ -23,7 +23,11 @@ const PeerSide build_peer("build", [](Trial& trial) {
   const FlatMesh& flat = flat_torus_1m();
   PolyMesh mesh;
   trial.time([&] { build_open_mesh(mesh, flat); });
-  trial.result(static_cast<double>(mesh.n_vertices() + mesh.n_faces()));
+  double sum = 0;
+  for (const auto vertex : mesh.vertices()) {
+    for (const float coordinate : mesh.point(vertex)) sum += std::abs(coordinate);
+  }
+  trial.gave(mesh.n_vertices() + mesh.n_faces(), sum);
 });
 
 // OpenMesh does not weight by angle, which is less work. On this torus the two agree.
@@ -39,7 +43,7 @@ const PeerSide normals_peer("normals", [](Trial& trial) {
   for (const auto vertex : mesh.vertices()) {
     for (const float component : mesh.normal(vertex)) sum += std::abs(component);
   }
-  trial.result(sum);
+  trial.gave(mesh.n_vertices(), sum);
 });
 
 }  // namespace

@@ -18,7 +18,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <kiln/export.h>
+
 #ifdef __cplusplus
+namespace kiln {
+class Registry;
+}
+
 extern "C" {
 #endif
 
@@ -40,41 +46,45 @@ enum {
 /* Names an object. No number is used twice, and 0 names nothing. */
 typedef uint64_t kiln_handle;
 /* Objects that were made from this one stay good. */
-kiln_status kiln_destroy(kiln_handle object);
+KILN_C_API kiln_status kiln_destroy(kiln_handle object);
 
 /* "major.minor.patch" */
-const char* kiln_version(void);
+KILN_C_API const char* kiln_version(void);
 
 /* ---- The calling thread ---- */
 
 /* Each is of this thread's latest call that returned a status, and lasts until its next. */
-const char* kiln_last_error(void);
-const char* kiln_last_warnings(void); /* One a line. */
-const char* kiln_last_output(void);   /* What a step such as "info" reports. */
+KILN_C_API const char* kiln_last_error(void);
+KILN_C_API const char* kiln_last_warnings(void); /* One a line. */
+KILN_C_API const char* kiln_last_output(void);   /* What a step such as "info" reports. */
+/* A JSON object with the results of a step or a cook, such as the front faces of an extrusion. */
+KILN_C_API const char* kiln_last_results(void);
 
 /* How many threads this thread's calls may use; 0 for those of the present oneTBB arena. */
-kiln_status kiln_set_threads(int32_t count);
+KILN_C_API kiln_status kiln_set_threads(int32_t count);
 /* Hears the fraction done of this thread's long calls, on this thread. Return 0 to cancel. */
 typedef int32_t (*kiln_progress)(float fraction, void* context);
-kiln_status kiln_set_progress(kiln_progress progress_or_null, void* context);
+KILN_C_API kiln_status kiln_set_progress(kiln_progress progress_or_null, void* context);
 
 /* ---- Details ---- */
 
 enum { KILN_POINT, KILN_VERTEX, KILN_PRIMITIVE, KILN_DETAIL };
 enum { KILN_FLOAT32, KILN_FLOAT64, KILN_INT32, KILN_INT64, KILN_STRING };
 
-kiln_status kiln_detail_create(kiln_handle* detail);
-kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy);
+KILN_C_API kiln_status kiln_detail_create(kiln_handle* detail);
+KILN_C_API kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy);
 /* Closes the gaps, which renumbers elements and costs a pass over the mesh. */
-kiln_status kiln_detail_compact(kiln_handle detail);
+KILN_C_API kiln_status kiln_detail_compact(kiln_handle detail);
 /* Gaps included. Selecting "*" lists the numbers that are in use. */
-kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count);
+KILN_C_API kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count);
 
 /* Three floats a point. */
-kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, size_t count);
+KILN_C_API kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions,
+                                              size_t count);
 /* Primitive i takes the next sizes[i] points. They are polygons if `closed`, else polylines. */
-kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
-                                       const uint32_t* points, size_t point_count, int32_t closed);
+KILN_C_API kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes,
+                                                  size_t count, const uint32_t* points,
+                                                  size_t point_count, int32_t closed);
 
 #define KILN_NONE 0xFFFFFFFFU
 
@@ -84,81 +94,120 @@ typedef struct kiln_primitive {
   uint32_t closed;
 } kiln_primitive;
 /* These two copy `count` elements from number `first` on. A gap's point is KILN_NONE. */
-kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
-                                        kiln_primitive* primitives);
-kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
-                                      uint32_t* points);
+KILN_C_API kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
+                                                   kiln_primitive* primitives);
+KILN_C_API kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
+                                                 uint32_t* points);
 
 /* The name and type of a domain's attribute number `index`, or KILN_NOT_FOUND past the last. The
  * name is in kiln_last_output(). */
-kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
-                                  int32_t* storage, int32_t* size);
+KILN_C_API kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
+                                             int32_t* storage, int32_t* size);
 /* These two copy the values of `count` elements from number `first` on, with `size` components
  * each. Positions are the point attribute "P". Writing adds an attribute that is missing. A
  * string's component is a `const char*`, and one that is read lasts as kiln_last_output() does. */
-kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
-                              int32_t size, size_t first, size_t count, const void* values);
-kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
-                             int32_t size, size_t first, size_t count, void* values);
+KILN_C_API kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name,
+                                         int32_t storage, int32_t size, size_t first, size_t count,
+                                         const void* values);
+KILN_C_API kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name,
+                                        int32_t storage, int32_t size, size_t first, size_t count,
+                                        void* values);
 
 /* Lists are returned like this one: `count` is set to the whole length, and as much as fits in
  * `capacity` is written. With no capacity the array may be null. */
-kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
-                               uint32_t* elements, size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
+                                          uint32_t* elements, size_t capacity, size_t* count);
 
 /* ---- Steps and files ---- */
 
 /* Runs any step of the command line. Options are "name=value", or "name" for a flag, as in
  * {"distance=0.2", "individual"}; a file is "file=PATH". A step that makes a model replaces the
  * Detail. `second` is 0 unless the step has a second input. */
-kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
-                     const char* const* options, size_t option_count);
+KILN_C_API kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
+                                const char* const* options, size_t option_count);
+/* The same for a step with any number of inputs after the first. */
+KILN_C_API kiln_status kiln_run_with(kiln_handle detail, const char* step,
+                                     const kiln_handle* others, size_t other_count,
+                                     const char* const* options, size_t option_count);
 /* Puts JSON in kiln_last_output() that describes every step and its options. */
-kiln_status kiln_describe_steps(void);
+KILN_C_API kiln_status kiln_describe_steps(void);
 
-kiln_status kiln_load(const char* path, kiln_handle* detail);
+/* A value of an option. With no numbers and no text, it was not given and has no default. A flag is
+ * the number 0 or 1, and a choice is both its place in the list and its name. */
+typedef struct kiln_value {
+  const double* numbers;
+  size_t count;
+  const char* text;
+} kiln_value;
+/* Changes `details[0]`, which is the first input, or is empty if the step has none. The others are
+ * the further inputs. `values` has one for each option, in order. All of these last only for the
+ * call, which a recipe may make on any thread, and on several at once. */
+typedef kiln_status (*kiln_step_body)(const kiln_handle* details, size_t detail_count,
+                                      const kiln_value* values, void* context);
+/* Adds a step for kiln_run, kiln_describe_steps and the graphs that are made from now on. The
+ * description is one object of the JSON that kiln_describe_steps gives; docs/extending.md has it.
+ */
+KILN_C_API kiln_status kiln_add_step(const char* description, kiln_step_body body, void* context);
+#ifdef __cplusplus
+/* For a host in C++ that links this same release: adds those of its steps that are not here yet. */
+KILN_C_API kiln_status kiln_add_steps(const kiln::Registry& steps);
+#endif
+
+KILN_C_API kiln_status kiln_load(const char* path, kiln_handle* detail);
 /* The name gives the format. */
-kiln_status kiln_load_bytes(const void* bytes, size_t size, const char* name, kiln_handle* detail);
-kiln_status kiln_save(kiln_handle detail, const char* path);
+KILN_C_API kiln_status kiln_load_bytes(const void* bytes, size_t size, const char* name,
+                                       kiln_handle* detail);
+KILN_C_API kiln_status kiln_save(kiln_handle detail, const char* path);
 
 /* A recipe that keeps its results, and cooks only what a parameter's change reaches. */
-kiln_status kiln_graph_create(const char* recipe_path, kiln_handle* graph);
-kiln_status kiln_graph_set(kiln_handle graph, const char* parameter, const char* value);
-kiln_status kiln_graph_cook(kiln_handle graph, kiln_handle* detail);
+KILN_C_API kiln_status kiln_graph_create(const char* recipe_path, kiln_handle* graph);
+/* Paths in the text start from the folder, or with a null one from the present folder. */
+KILN_C_API kiln_status kiln_graph_create_from_text(const char* text, const char* folder,
+                                                   kiln_handle* graph);
+KILN_C_API kiln_status kiln_graph_set(kiln_handle graph, const char* parameter, const char* value);
+/* Gives a copy of the Detail as the result of a node that has no inputs. */
+KILN_C_API kiln_status kiln_graph_set_input(kiln_handle graph, const char* node,
+                                            kiln_handle detail);
+KILN_C_API kiln_status kiln_graph_cook(kiln_handle graph, kiln_handle* detail);
+KILN_C_API kiln_status kiln_graph_cook_node(kiln_handle graph, const char* node,
+                                            kiln_handle* detail);
 
 /* ---- Undo ---- */
 
-kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handle* history);
+KILN_C_API kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes,
+                                           kiln_handle* history);
 /* Makes a step of the changes so far. Steps in a row with the same `merge_key`, other than 0,
  * merge. */
-kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t merge_key);
+KILN_C_API kiln_status kiln_history_record(kiln_handle history, const char* name,
+                                           uint64_t merge_key);
 /* KILN_NOT_FOUND if there is no such step. */
-kiln_status kiln_history_undo(kiln_handle history);
-kiln_status kiln_history_redo(kiln_handle history);
+KILN_C_API kiln_status kiln_history_undo(kiln_handle history);
+KILN_C_API kiln_status kiln_history_redo(kiln_handle history);
 /* Their names are the lines of kiln_last_output(): those to undo, then those to redo, nearest
  * first. */
-kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo);
+KILN_C_API kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo);
 
 /* ---- Snapshots ---- */
 
 /* Compiles. With a null list of attributes it takes those of N, uv, Cd, Alpha and tangent that
  * there are. */
-kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
-                                 size_t attribute_count, kiln_handle* snapshot);
+KILN_C_API kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
+                                            size_t attribute_count, kiln_handle* snapshot);
 /* Compiles again, redoing only what has changed. */
-kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail);
-kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices);
+KILN_C_API kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail);
+KILN_C_API kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices,
+                                            size_t* indices);
 
 typedef struct kiln_interval {
   uint32_t first;
   uint32_t count;
 } kiln_interval;
 /* The runs of indices that share a material. Their names are the lines of kiln_last_output(). */
-kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges, size_t capacity,
-                                      size_t* count);
+KILN_C_API kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges,
+                                                 size_t capacity, size_t* count);
 /* The vertices of an attribute, or with a null name the indices, that the last update changed. */
-kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
-                                  kiln_interval* ranges, size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
+                                             kiln_interval* ranges, size_t capacity, size_t* count);
 
 enum {
   KILN_FORMAT_FLOAT32,
@@ -181,14 +230,14 @@ typedef struct kiln_field {
   int32_t size; /* Components, 1 to 4. */
   size_t offset;
 } kiln_field;
-kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
-                                         const kiln_field* fields, size_t field_count,
-                                         size_t stride, int32_t convention, void* out,
-                                         size_t out_bytes);
+KILN_C_API kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
+                                                    const kiln_field* fields, size_t field_count,
+                                                    size_t stride, int32_t convention, void* out,
+                                                    size_t out_bytes);
 /* Whole triangles, with 2 or 4 bytes an index. */
-kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
-                                        size_t index_bytes, int32_t convention, void* out,
-                                        size_t out_bytes);
+KILN_C_API kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
+                                                   size_t index_bytes, int32_t convention,
+                                                   void* out, size_t out_bytes);
 
 /* ---- Rays ---- */
 
@@ -206,8 +255,8 @@ typedef struct kiln_hit {
   float normal[3];
 } kiln_hit;
 /* The tree is built on first use, and brought up to date on the first use after an update. */
-kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays, size_t count,
-                                    kiln_hit* hits);
+KILN_C_API kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays,
+                                               size_t count, kiln_hit* hits);
 
 /* ---- Cards ---- */
 
@@ -220,8 +269,8 @@ typedef struct kiln_camera {
 } kiln_camera;
 /* Lists the Snapshot's indices with the polygons back to front, each of them whole. To split those
  * that cross, run the step "sort-cards". */
-kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
-                                     uint32_t* indices, size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
+                                                uint32_t* indices, size_t capacity, size_t* count);
 
 /* ---- Collision ---- */
 
@@ -231,12 +280,12 @@ typedef struct kiln_pair {
 } kiln_pair;
 /* Transforms are 4 by 4, column by column, or null for none. The pairs are the primitives that
  * touch: none, if one mesh lies wholly inside the other. */
-kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
-                                  const float* b_transform, int32_t* collides, kiln_pair* pairs,
-                                  size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
+                                             const float* b_transform, int32_t* collides,
+                                             kiln_pair* pairs, size_t capacity, size_t* count);
 /* The pairs that touch among boxes of six floats each: the least x, y and z, then the greatest. */
-kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
-                               size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
+                                          size_t capacity, size_t* count);
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 #include <kiln/bake/transfer.hpp>
 #include <kiln/core.hpp>
 #include <kiln/graph/graph.hpp>
+#include <kiln/graph/registry.hpp>
 #include <kiln/graph/wrangle.hpp>
 #include <kiln/io/files.hpp>
 #include <kiln/ray/pick.hpp>

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "bake/pieces.hpp"
-#include "bake/pipeline.hpp"
+#include "bake/bake_options.hpp"
+#include "bake/connected_pieces.hpp"
+#include "bake/run_bake.hpp"
 #include "base/fail.hpp"
 #include "ray/closest_point.hpp"
 
@@ -93,7 +94,8 @@ double weight_in_ball(const Vec3d& from, const Vec3d& to) {
 
 /// Over a ball, with a weight that fades to its rim, and on the site's own piece of the mesh.
 Tracer within_radius(const Surface& surface, float radius) {
-  return [&surface, radius, bends = bends_of(surface), pieces = std::make_shared<Pieces>(surface)](
+  return [&surface, radius, bends = bends_of(surface),
+          pieces = std::make_shared<ConnectedPieces>(surface)](
              const Site& site, TraceScratch& scratch) -> std::optional<Vec4> {
     if (site.triangle == no_slot) return std::nullopt;
     find_near(surface.scene, site.origin, radius, scratch.triangles);
@@ -118,8 +120,7 @@ Tracer within_radius(const Surface& surface, float radius) {
 BakeResult bake_curvature(Detail& detail, const BakeOptions& options) {
   using namespace impl;
   const bool has_radius = std::isfinite(options.distance);
-  if (options.refine > 0 && !has_radius)
-    fail(ErrorCode::invalid_argument, "refining curvature needs a distance to average over");
+  check_curvature_options(options);
   const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) {
     return has_radius ? within_radius(surface, options.distance) : between_points(surface);
   };

@@ -9,12 +9,12 @@
 namespace kiln::impl {
 
 Finishes::Look::Look(const Snapshot& source) : snapshot(source) {
-  const Stream* stream = source.find_stream("Cd");
+  const Stream* stream = source.find_stream(standard::colour);
   if (stream && stream->info.role == Role::colour) colours = stream_values<3>(stream);
   for (const DrawRange& range : source.ranges()) {
-    const auto found = source.materials().find(range.material);
+    const Material* material = Packed::of(source).material_named(range.material);
     runs.emplace_back((range.first_index + range.index_count) / 3,
-                      found == source.materials().end() ? Material() : found->second);
+                      material ? *material : Material());
   }
 }
 
@@ -22,9 +22,10 @@ Finishes::Finishes(const Surface& surface) {
   const Scene& scene = surface.scene;
   for (std::uint32_t part = 0; part < scene.part_count(); ++part) {
     // The Surface has no colours, and another compile has the same triangles.
-    const bool needs_colours = part == 0 && surface.detail.find_attribute("Cd");
-    const Snapshot snapshot =
-        needs_colours ? compile(surface.detail, {.attributes = {{"Cd"}}}) : scene.snapshot(part);
+    const bool needs_colours = part == 0 && surface.detail.find_attribute(standard::colour);
+    const Snapshot snapshot = needs_colours
+                                  ? compile(surface.detail, {.attributes = {{standard::colour}}})
+                                  : scene.snapshot(part);
     parts_.push_back(&looks_.try_emplace(&Packed::of(snapshot), snapshot).first->second);
 
     std::size_t begin = 0;

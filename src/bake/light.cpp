@@ -5,11 +5,28 @@
 #include <numeric>
 
 #include "bake/finishes.hpp"
-#include "bake/pipeline.hpp"
-#include "ops/support.hpp"
+#include "bake/run_bake.hpp"
+#include "base/options.hpp"
+#include "geo/select/queries.hpp"
 
 namespace kiln {
 namespace impl {
+
+/// As an option, a light is its position and its colour.
+template <>
+struct FieldType<PointLight> {
+  static constexpr OptionShape shape{OptionKind::real, 6};
+  static constexpr Range limits = FieldType<float>::limits;
+  static void read(const PointLight& field, FieldReader& reader) {
+    FieldType<Vec3>::read(field.position, reader);
+    FieldType<Vec3>::read(field.colour, reader);
+  }
+  static void write(PointLight& field, std::span<const double> numbers, std::string_view text) {
+    FieldType<Vec3>::write(field.position, numbers, text);
+    FieldType<Vec3>::write(field.colour, numbers.subspan(3), text);
+  }
+};
+
 namespace {
 
 /// The random numbers of one path.
@@ -181,31 +198,32 @@ class LightTracer {
   Vec3 nadir_;
 };
 
-void check_lighting(const Lighting& lighting) {
-  const auto check_colour = [](const Vec3& colour, const char* name) {
-    for (const float channel : colour) require_at_least(channel, 0, name);
-  };
-  direction_of(lighting.sun_direction, "sun_direction");
-  check_colour(lighting.sun_colour, "sun_colour");
-  check_colour(lighting.sky, "sky");
-  check_colour(lighting.horizon.value_or(lighting.sky), "horizon");
-  check_colour(lighting.nadir.value_or(lighting.sky), "nadir");
-  require(lighting.sun_width_degrees >= 0 && lighting.sun_width_degrees <= 90, "sun_width_degrees",
-          "0 to 90", lighting.sun_width_degrees);
-  require(lighting.bounces >= 0 && lighting.bounces <= 64, "bounces", "0 to 64", lighting.bounces);
-  for (const PointLight& lamp : lighting.point_lights) {
-    require_finite(lamp.position, "a point light's position");
-    check_colour(lamp.colour, "a point light's colour");
-    require_at_least(lamp.radius, 0, "a point light's radius");
-  }
-}
-
 }  // namespace
 }  // namespace impl
 
+void Lighting::describe(OptionList& list) {
+  using namespace impl;
+  list.add(sun_direction, "sun-direction", "X,Y,Z", "The direction toward the sun", a_direction);
+  list.add(sun_colour, "sun-colour", "R,G,B", "What a surface that faces it gets", from_zero);
+  list.add(sun_width_degrees, "sun-width", "DEGREES", "Softens its shadows", {.range = {0, 90}});
+  list.add(sky, "sky", "R,G,B", "The colour straight up", from_zero);
+  list.add(horizon, "horizon", "R,G,B", "The sky's if not given", from_zero);
+  list.add(nadir, "nadir", "R,G,B", "The colour straight down; the horizon's if not given",
+           from_zero);
+  list.add(point_lights, "point-lights", "X,Y,Z,R,G,B ...",
+           "A point light, and its colour at a distance of 1; may be given again",
+           {.is_repeatable = true});
+  list.add(bounces, "bounces", "N", "Diffuse bounces", {.range = {0, 64}});
+  for (const PointLight& lamp : point_lights) {
+    list.require(lamp.colour.minCoeff() >= 0, "a point light's colour must be at least 0");
+    list.require(lamp.radius >= 0 && std::isfinite(lamp.radius),
+                 "a point light's radius must be at least 0");
+  }
+}
+
 BakeResult bake_light(Detail& detail, const Lighting& lighting, const BakeOptions& options) {
   using namespace impl;
-  check_lighting(lighting);
+  check_options(lighting);
   const auto prepare = [&](const Surface& surface, std::size_t rays) -> Tracer {
     return [tracer = std::make_shared<LightTracer>(surface, lighting, rays)](
                const Site& site, TraceScratch& scratch) {
@@ -213,7 +231,7 @@ BakeResult bake_light(Detail& detail, const Lighting& lighting, const BakeOption
       return Vec4(light.x(), light.y(), light.z(), 0);
     };
   };
-  return run_bake(detail, {"Cd", {Quantity::Kind::colour, 3}, prepare, true}, options);
+  return run_bake(detail, {standard::colour, {Quantity::Kind::colour, 3}, prepare, true}, options);
 }
 
 }  // namespace kiln

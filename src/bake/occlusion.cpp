@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "bake/pipeline.hpp"
+#include "bake/run_bake.hpp"
 
 namespace kiln {
 namespace impl {
@@ -38,7 +38,7 @@ BakeResult bake_ao(Detail& detail, const BakeOptions& options) {
       return Vec4(std::reduce(open.begin(), open.end()) / static_cast<float>(open.size()), 0, 0, 0);
     };
   };
-  return run_bake(detail, {"Cd", {Quantity::Kind::colour, 1}, prepare, true}, options);
+  return run_bake(detail, {standard::colour, {Quantity::Kind::colour, 1}, prepare, true}, options);
 }
 
 BakeResult bake_bent_normals(Detail& detail, const BakeOptions& options) {

@@ -3,9 +3,11 @@
 
 #include <kiln/bake/paint.hpp>
 
+#include "bake/bake_options.hpp"
 #include "bake/sites.hpp"
 #include "bake/target.hpp"
 #include "base/fail.hpp"
+#include "base/options.hpp"
 #include "ray/closest_point.hpp"
 #include "snapshot/packed.hpp"
 
@@ -111,14 +113,25 @@ std::map<std::uint32_t, float> on_vertices(const Store& store,
 }  // namespace
 }  // namespace impl
 
+void PaintOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.add(colour, "colour", "R,G,B", "Linear", a_colour);
+  list.require(colour.allFinite(), "colour must be finite");
+  list.choice(domain, "domain", {"point", "vertex", "primitive"}, "The kind of element");
+  list.add(radius, "radius", "R", "Of the brush; 0 paints just the primitive that is hit",
+           from_zero);
+  list.add(falloff, "falloff", "PART", "The outer part of the radius over which paint fades",
+           zero_to_one);
+  list.add(opacity, "opacity", "A", "How much of the old colour is covered", zero_to_one);
+  list.flag(facing, "facing", "Only faces whose front is toward the origin");
+  list.flag(visible, "visible", "Only what is seen from the origin");
+  list_target(list, attribute, combine, "A name or a channel");
+}
+
 PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
                   const PaintOptions& options) {
   using namespace impl;
-  require_finite(options.colour, "colour");
-  require_at_least(options.radius, 0, "radius");
-  require(options.falloff >= 0 && options.falloff <= 1, "falloff", "0 to 1", options.falloff);
-  require(options.opacity >= 0 && options.opacity <= 1, "opacity", "0 to 1", options.opacity);
-  require(options.domain != Domain::detail, "domain", "point, vertex or primitive", "detail");
+  check_options(options);
   Store& store = store_of(detail);
   Target target(store, options.attribute, {Quantity::Kind::paint, 3}, options.combine);
   PaintResult result{raycaster.first_hit(ray)};

@@ -1,7 +1,9 @@
 #include <kiln/bake/transfer.hpp>
 
-#include "ops/normals.hpp"
-#include "ops/support.hpp"
+#include "base/options.hpp"
+#include "geo/attributes/writing.hpp"
+#include "geo/select/queries.hpp"
+#include "ops/upkeep/surface_change.hpp"
 #include "ray/scene.hpp"
 #include "snapshot/packed.hpp"
 
@@ -44,13 +46,23 @@ std::optional<Landing> land(const Scene& scene, const Vec3& start, const Vec3& d
 }  // namespace
 }  // namespace impl
 
+void ProjectOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.group(group, "Points");
+  list.add(direction, "direction", "X,Y,Z", "The way that points move", a_direction);
+  list.add(distance, "distance", "D", "How far to look; unlimited if not given", any_distance);
+  list.flag(both_ways, "both-ways", "Also look backward");
+  list.add(offset, "offset", "D", "Stop this far short");
+  list.flag(align, "align", "Set N to the normal of the face that is hit");
+  list_new_group(list, new_group, "A group for the points that landed");
+}
+
 ProjectResult project(Detail& detail, const Detail& surface, const ProjectOptions& options) {
   using namespace impl;
-  const Vec3 direction = direction_of(options.direction, "direction").cast<float>();
-  require(options.distance > 0, "distance", "above 0", options.distance);
-  require_finite(options.offset, "offset");
+  check_options(options);
+  const Vec3 direction = unit_vector(options.direction).cast<float>();
   Store& store = store_of(detail);
-  if (options.align) check_output(store, "N", type_of<Vec3>);
+  if (options.align) check_output(store, standard::normal, type_of<Vec3>);
   const Selected points(store, options.group, Domain::point);
   const Scene scene(compile_positions(surface), {.progress = options.progress});
 
@@ -65,7 +77,8 @@ ProjectResult project(Detail& detail, const Detail& surface, const ProjectOption
 
   ProjectResult result;
   SlotSet landed;
-  Vec3* normals = options.align ? output_rows<Vec3>(store, Domain::point, "N") : nullptr;
+  Vec3* normals =
+      options.align ? output_rows<Vec3>(store, Domain::point, standard::normal) : nullptr;
   Vec3* positions = edit_positions(store, points);
   for (std::size_t i = 0; i < points.size(); ++i) {
     if (!landings[i]) {
@@ -76,7 +89,7 @@ ProjectResult project(Detail& detail, const Detail& surface, const ProjectOption
     positions[points[i]] = landings[i]->position;
     if (normals) normals[points[i]] = landings[i]->normal;
   }
-  if (!options.align) refresh_normals_around(store, Selected(landed));
+  if (!options.align) surface_changed(store, Change::moved, Selected(landed));
   name_group(store.points, options.new_group, std::move(landed));
   return result;
 }

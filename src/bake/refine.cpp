@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "geo/edit_builder.hpp"
+#include "geo/edit/edit_builder.hpp"
 #include "ray/closest_point.hpp"
 
 namespace kiln::impl {
@@ -56,7 +56,7 @@ class Refiner {
       if (!is_touched) continue;
       builder_.edit.removed_primitives.push_back(owners[begin]);
       for (std::size_t triangle = begin; triangle < end; ++triangle) {
-        std::array<Corner, 3> corners;
+        std::array<SplitCorner, 3> corners;
         for (std::size_t i = 0; i < 3; ++i) {
           const std::uint32_t vertex = packed.triangle_vertices[triangle][i];
           const std::size_t side = 3 * triangle + i;
@@ -71,7 +71,7 @@ class Refiner {
 
  private:
   /// Halfway between two of the Detail's vertices, which may be the same.
-  struct Corner {
+  struct SplitCorner {
     std::uint32_t point;
     std::uint32_t from;
     std::uint32_t to;
@@ -99,18 +99,18 @@ class Refiner {
     return found->second;
   }
 
-  void split(std::array<Corner, 3> corners, std::uint32_t primitive) {
-    std::rotate(corners.begin(), std::ranges::max_element(corners, {}, &Corner::split_length),
+  void split(std::array<SplitCorner, 3> corners, std::uint32_t primitive) {
+    std::rotate(corners.begin(), std::ranges::max_element(corners, {}, &SplitCorner::split_length),
                 corners.end());
     auto [a, b, c] = corners;
     if (a.split_length == 0) {
-      for (const Corner& corner : corners) {
+      for (const SplitCorner& corner : corners) {
         corner.from == corner.to ? builder_.add_corner(corner.from)
                                  : builder_.add_corner(corner.point, {{corner.from}, {corner.to}});
       }
       return builder_.end_primitive(primitive);
     }
-    const Corner middle{midpoint(a.point, b.point), a.from, b.from, 0};
+    const SplitCorner middle{midpoint(a.point, b.point), a.from, b.from, 0};
     a.split_length = 0;
     split({a, middle, c}, primitive);
     c.split_length = 0;
@@ -127,8 +127,8 @@ class Refiner {
 
 }  // namespace
 
-void flag_small_neighbours(const Surface& surface, const Pieces& pieces, const Samples& samples,
-                           float error, std::span<float> errors) {
+void flag_small_neighbours(const Surface& surface, const ConnectedPieces& pieces,
+                           const Samples& samples, float error, std::span<float> errors) {
   std::vector<float> spacings(errors.size());
   for (std::size_t i = 0; i < errors.size(); ++i)
     spacings[i] = static_cast<float>(std::sqrt(surface.area_vector(surface.triangles[i]).norm() /

@@ -3,13 +3,13 @@
 #include <span>
 
 #include "bake/samples.hpp"
-#include "geo/edit.hpp"
+#include "geo/edit/edit.hpp"
 
 namespace kiln::impl {
 
 /// Raises to `error` each triangle that is sampled too coarsely to notice a small piece beside it.
-void flag_small_neighbours(const Surface& surface, const Pieces& pieces, const Samples& samples,
-                           float error, std::span<float> errors);
+void flag_small_neighbours(const Surface& surface, const ConnectedPieces& pieces,
+                           const Samples& samples, float error, std::span<float> errors);
 
 struct Refinement {
   Edit edit;

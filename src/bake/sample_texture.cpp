@@ -2,9 +2,12 @@
 
 #include <kiln/bake/transfer.hpp>
 
-#include "bake/pipeline.hpp"
+#include "bake/bake_options.hpp"
+#include "bake/run_bake.hpp"
+#include "base/options.hpp"
 #include "base/texels.hpp"
-#include "ops/support.hpp"
+#include "geo/edit/all_or_nothing.hpp"
+#include "geo/select/queries.hpp"
 #include "snapshot/stream_values.hpp"
 
 namespace kiln {
@@ -15,7 +18,7 @@ namespace {
 class Pictures {
  public:
   Pictures(const Store& store, const SampleTextureOptions& options) {
-    const Attribute* names = store.find_per_primitive("material", type_of<std::string>);
+    const Attribute* names = store.find_per_primitive(standard::material, type_of<std::string>);
     if (options.image || !names) {
       by_name_.push_back(options.image);
     } else {
@@ -43,7 +46,7 @@ class Pictures {
   }
   const Image* of(const Store& store, std::uint32_t primitive) const {
     return by_name_[is_per_primitive_
-                        ? store.primitives.at("material").data<std::int32_t>()[primitive]
+                        ? store.primitives.at(standard::material).data<std::int32_t>()[primitive]
                         : 0]
         .get();
   }
@@ -61,7 +64,7 @@ Vec4 texel_of(const Image& image, const Vec4& uv, Quantity quantity) {
 
 void sample_at_corners(Store& store, const Pictures& pictures, Quantity quantity,
                        const BakeOptions& options) {
-  const Attribute uvs = store.at("uv");
+  const Attribute uvs = store.at(standard::uv);
   const Selected primitives(store, options.group, Domain::primitive);
   Target target(store, options.attribute, quantity, options.combine);
   const bool is_by_point = uvs.info.domain == Domain::point && !pictures.is_per_primitive() &&
@@ -88,30 +91,40 @@ void fit_to_texture(Detail& detail, const Pictures& pictures, Quantity quantity,
   std::erase_if(textured, [&](PrimitiveId each) { return !pictures.of(store, each.slot); });
   options.group = textured;
   const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
-    return [&, uvs = &store.at("uv")](const Site& site, TraceScratch&) -> std::optional<Vec4> {
+    return [&, uvs = &store.at(standard::uv)](const Site& site,
+                                              TraceScratch&) -> std::optional<Vec4> {
       if (site.triangle == no_slot) return std::nullopt;
       const Image* image = pictures.of(store, surface.packed().triangles.primitives[site.triangle]);
       if (!image) return std::nullopt;
       return texel_of(*image, surface.interpolate(*uvs, site.triangle, site.weights), quantity);
     };
   };
-  run_bake(detail, {"Cd", quantity, prepare}, options);
+  run_bake(detail, {standard::colour, quantity, prepare}, options);
 }
 
 }  // namespace
 }  // namespace impl
 
+void SampleTextureOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.group(group, "Primitives");
+  list.flag(is_mask, "is-mask", "The bytes are data, not sRGB");
+  list_target(list, attribute, combine, "A name or a channel");
+  list_fit(list, fit, refine, max_triangles);
+}
+
 void sample_texture(Detail& detail, const SampleTextureOptions& options) {
   using namespace impl;
+  check_options(options);
   Store& store = store_of(detail);
   BakeOptions bake{.fit = options.fit,
                    .refine = options.refine,
                    .max_triangles = options.max_triangles,
                    .combine = options.combine};
-  check_bake_options(bake);
-  if (!holds_reals(store.at("uv").info, 2)) expect_type(store.at("uv").info, type_of<Vec2>);
+  if (!holds_reals(store.at(standard::uv).info, 2))
+    expect_type(store.at(standard::uv).info, type_of<Vec2>);
   const Pictures pictures(store, options);
-  const bool has_alpha = options.attribute == "Cd" && pictures.have_transparency();
+  const bool has_alpha = options.attribute == standard::colour && pictures.have_transparency();
   all_or_nothing(store, [&] {
     const HeldSelection selection(store, options.group);
     const auto sample = [&](const std::string& attribute, Quantity quantity, float from, float to) {
@@ -124,7 +137,7 @@ void sample_texture(Detail& detail, const SampleTextureOptions& options) {
     };
     sample(options.attribute, {options.is_mask ? Quantity::Kind::mask : Quantity::Kind::colour, 3},
            0, has_alpha ? 0.5F : 1);
-    if (has_alpha) sample("Alpha", {Quantity::Kind::mask, 1}, 0.5F, 1);
+    if (has_alpha) sample(standard::alpha, {Quantity::Kind::mask, 1}, 0.5F, 1);
   });
 }
 

@@ -77,7 +77,7 @@ Samples::Samples(const Surface& surface, std::size_t least_cells, const Samples*
     std::ranges::copy(kept[i], values_.data() + firsts_[i]);
 }
 
-void Samples::trace(const Surface& surface, const Pieces& pieces, const Tracer& tracer,
+void Samples::trace(const Surface& surface, const ConnectedPieces& pieces, const Tracer& tracer,
                     std::size_t rays, std::optional<float> ground, const Progress& progress) {
   const Scene& scene = surface.scene;
   const Burial burial(scene, pieces, ground.value_or(-unlimited));

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "bake/pieces.hpp"
+#include "bake/connected_pieces.hpp"
 #include "bake/tracer.hpp"
 
 namespace kiln::impl {
@@ -24,8 +24,8 @@ class Samples {
 
   /// `rays` is what a site costs. Sites in a solid, or below `ground`, are dropped, except that a
   /// piece which is all in a solid is taken to be seen from within that.
-  void trace(const Surface& surface, const Pieces& pieces, const Tracer& tracer, std::size_t rays,
-             std::optional<float> ground, const Progress& progress);
+  void trace(const Surface& surface, const ConnectedPieces& pieces, const Tracer& tracer,
+             std::size_t rays, std::optional<float> ground, const Progress& progress);
 
   /// Of the i-th triangle that is baked.
   std::span<const Vec4> of(std::size_t i) const {

@@ -78,7 +78,7 @@ Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weigh
 }
 
 Array<Site> vertex_sites(const Scene& scene) {
-  const auto shading = scene.snapshot().stream<Vec3>("N");
+  const auto shading = scene.snapshot().stream<Vec3>(standard::normal);
   const auto indices = scene.snapshot().indices();
   std::vector<Surroundings> around(shading.size());
   // Where the winding disagrees with `N`, `N` says which side is to be baked.

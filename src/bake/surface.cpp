@@ -4,17 +4,18 @@
 
 #include <kiln/snapshot/compile.hpp>
 
-#include "base/places.hpp"
-#include "geo/numbers.hpp"
-#include "ops/normals.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "ops/surface/normals.hpp"
+#include "spatial/places.hpp"
 
 namespace kiln::impl {
 namespace {
 
 Snapshot compile_with_normals(Detail detail) {
-  if (!detail.find_attribute("N")) store_of(detail).points.put(smooth_normals(store_of(detail)));
-  expect_type(*detail.find_attribute("N"), type_of<Vec3>);
-  return compile(detail, {.attributes = {{"N"}}});
+  if (!detail.find_attribute(standard::normal))
+    store_of(detail).points.put(smooth_normals(store_of(detail)));
+  expect_type(*detail.find_attribute(standard::normal), type_of<Vec3>);
+  return compile(detail, {.attributes = {{standard::normal}}});
 }
 
 void find_nodes(Surface& surface) {
@@ -47,14 +48,14 @@ Array<std::uint32_t> places_of(const Snapshot& snapshot) {
 
 Surface::Surface(const Detail& source, const Selected& primitives, const SceneOptions& options)
     : detail(source),
-      has_normals(source.find_attribute("N").has_value()),
+      has_normals(source.find_attribute(standard::normal).has_value()),
       scene(compile_with_normals(source), options),
       indices(scene.snapshot().indices()),
-      normals(scene.snapshot().stream<Vec3>("N")),
+      normals(scene.snapshot().stream<Vec3>(standard::normal)),
       places(places_of(scene.snapshot())),
       is_baked(normals.size()) {
   const Store& store = store_of(source);
-  const Attribute* splitter = store.find("N");
+  const Attribute* splitter = store.find(standard::normal);
   weld.run(store, {&splitter, has_normals ? 1U : 0U});
   find_nodes(*this);
   for (const std::uint32_t primitive : primitives) {

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "geo/selected.hpp"
+#include "geo/select/selected.hpp"
 #include "ray/scene.hpp"
 #include "snapshot/packed.hpp"
 #include "snapshot/weld.hpp"

@@ -5,8 +5,8 @@
 #include "base/fail.hpp"
 #include "base/geometry.hpp"
 #include "base/text.hpp"
-#include "geo/numbers.hpp"
-#include "geo/promote.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "geo/attributes/promote.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -22,10 +22,11 @@ ComponentName parse_target(const Store& store, std::string_view name) {
 
 Attribute model_for(const Store& store, ComponentName name, Quantity quantity, Combine combine) {
   if (const Attribute* existing = store.find(name.attribute)) return existing->without_rows();
-  const int usual = usual_size(name.attribute);
-  int size = name.attribute == "Alpha" || (quantity.kind == Quantity::Kind::paint && usual == 1)
-                 ? 1
-                 : std::max(usual, quantity.size);
+  const int usual = meaning_of(name.attribute).size;
+  int size =
+      name.attribute == standard::alpha || (quantity.kind == Quantity::Kind::paint && usual == 1)
+          ? 1
+          : std::max(usual, quantity.size);
   if (name.component >= 0) size = std::max(usual > 1 ? usual : 3, name.component + 1);
   const bool is_normal =
       quantity.kind == Quantity::Kind::direction && usual == 1 && size == 3 && name.component < 0;
@@ -80,12 +81,13 @@ Target::Target(const Store& store, std::string_view name, Quantity quantity, Com
          quantity.size == 1 ? "a real number" : fmt::format("{} real numbers", quantity.size),
          excerpt(name), name_of(type));
   }
-  if (model_.info.name == "P" && quantity.kind != Quantity::Kind::plain)
+  if (model_.info.name == standard::position && quantity.kind != Quantity::Kind::plain)
     fail(ErrorCode::invalid_argument, "cannot write to 'P'");
 }
 
 bool Target::is_colour() const {
-  return name() == "Cd" || name() == "Alpha" || model_.info.role == Role::colour;
+  return name() == standard::colour || name() == standard::alpha ||
+         model_.info.role == Role::colour;
 }
 
 bool Target::overwrites() const {

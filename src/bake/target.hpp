@@ -7,7 +7,7 @@
 
 #include <kiln/bake/bake.hpp>
 
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 

@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <memory>
 
-#include "bake/pieces.hpp"
-#include "bake/pipeline.hpp"
+#include "bake/connected_pieces.hpp"
+#include "bake/run_bake.hpp"
 
 namespace kiln {
 namespace impl {
@@ -96,7 +96,7 @@ class Gauge {
   }
 
   const Scene& scene_;
-  Pieces pieces_;
+  ConnectedPieces pieces_;
   float limit_;
   std::vector<Hull> hulls_;
 };

@@ -1,15 +1,18 @@
-#include "geo/transfer.hpp"
+#include "geo/attributes/transfer.hpp"
 
 #include <algorithm>
 #include <sstream>
 
 #include <kiln/bake/transfer.hpp>
 
-#include "bake/pipeline.hpp"
+#include "bake/bake_options.hpp"
+#include "bake/run_bake.hpp"
+#include "base/options.hpp"
 #include "base/text.hpp"
-#include "geo/numbers.hpp"
-#include "ops/normals.hpp"
-#include "ops/support.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "geo/edit/all_or_nothing.hpp"
+#include "geo/select/queries.hpp"
+#include "ops/surface/normals.hpp"
 #include "ray/closest_point.hpp"
 
 namespace kiln {
@@ -38,7 +41,8 @@ std::vector<const Attribute*> attributes_named(const Store& source, const std::s
     for (const Table* table :
          {&source.points, &source.vertices, &source.primitives, &source.detail}) {
       for (const Attribute& attribute : table->attributes) {
-        if (attribute.info.name != "P" && matches_wildcards(attribute.info.name, word))
+        if (attribute.info.name != standard::position &&
+            matches_wildcards(attribute.info.name, word))
           choose(source.at(attribute.info.name));
       }
     }
@@ -46,8 +50,9 @@ std::vector<const Attribute*> attributes_named(const Store& source, const std::s
   if (chosen.empty())
     fail(ErrorCode::not_found, "no attribute of the source matches '{}'", excerpt(names));
   // Positions go last, since the others are found by them.
-  std::stable_partition(chosen.begin(), chosen.end(),
-                        [](const Attribute* each) { return each->info.name != "P"; });
+  std::stable_partition(chosen.begin(), chosen.end(), [](const Attribute* each) {
+    return each->info.name != standard::position;
+  });
   return chosen;
 }
 
@@ -90,7 +95,7 @@ class Transfer {
     };
     attribute.info.type.storage == Storage::string ? table.for_each(write)
                                                    : table.parallel_for_each(write);
-    if (attribute.info.name == "material")
+    if (attribute.info.name == standard::material)
       to.materials.edit().insert(from_.materials->begin(), from_.materials->end());
     return selected_counts_[static_cast<std::size_t>(asked)] - hits;
   }
@@ -155,8 +160,8 @@ class Transfer {
     places.resize(to.table(domain).slots);
     std::optional<Attribute> normals;
     if (options_.search == Search::normal) {
-      const bool is_given = domain == Domain::primitive || to.find("N");
-      normals = is_given ? seen_from(to, domain, "N") : smooth_normals(to);
+      const bool is_given = domain == Domain::primitive || to.find(standard::normal);
+      normals = is_given ? seen_from(to, domain, standard::normal) : smooth_normals(to);
       expect_type(normals->info, type_of<Vec3>);
     }
     Meter meter(progress, selected.size());
@@ -208,20 +213,30 @@ bool can_be_fitted(const AttributeInfo& info) {
   const bool is_smooth =
       info.role != Role::texcoord && info.role != Role::quaternion && info.role != Role::edge;
   return varies && is_smooth && is_real(info.type.storage) && info.type.size <= 4 &&
-         info.name != "P" && info.name != "N";
+         info.name != standard::position && info.name != standard::normal;
 }
 
 }  // namespace
 }  // namespace impl
 
+void TransferOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.group(group, "Elements to write");
+  list.add(attributes, "attributes", "NAMES", "With spaces between; may have wildcards");
+  list.choice(search, "search", {"closest", "normal"},
+              "The nearest place, or the nearest along the normal");
+  list.add(distance, "distance", "D", "How far to look; unlimited if not given", any_distance);
+  list_fit(list, fit, refine, max_triangles);
+}
+
 TransferResult transfer_attributes(Detail& detail, const Detail& source,
                                    const TransferOptions& options) {
   using namespace impl;
+  check_options(options);
   BakeOptions fitting{.distance = options.distance,
                       .fit = options.fit,
                       .refine = options.refine,
                       .max_triangles = options.max_triangles};
-  check_bake_options(fitting);
   const Detail held = Detail(source);  // A copy, since it may be `detail` itself.
   const std::vector<const Attribute*> attributes =
       attributes_named(store_of(held), options.attributes);

@@ -1,8 +1,6 @@
 #include "base/array.hpp"
 
-#ifdef __linux__
-#include <sys/mman.h>
-#endif
+#include "base/platform.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -19,9 +17,7 @@ std::align_val_t alignment_for(std::size_t bytes) {
 
 void* allocate(std::size_t bytes) {
   void* memory = ::operator new(bytes + overread, alignment_for(bytes));
-#ifdef __linux__
-  if (bytes >= huge_page) madvise(memory, bytes, MADV_HUGEPAGE);  // Advice: refusal is harmless.
-#endif
+  if (bytes >= huge_page) advise_huge_pages(memory, bytes);
   return memory;
 }
 

@@ -43,6 +43,11 @@ inline std::pair<Eigen::Index, Eigen::Index> plane_axes(const Vec3d& normal) {
   return {(dropped + step) % 3, (dropped + 2 * step) % 3};
 }
 
+/// The vector must have a direction.
+inline Vec3d unit_vector(const Vec3& vector) {
+  return vector.cast<double>().normalized();
+}
+
 /// `vector` at unit length, or `fallback` if it has no direction.
 inline Vec3 unit_or(const Vec3& vector, const Vec3& fallback) {
   const double length = vector.cast<double>().norm();

@@ -1,8 +1,12 @@
 #pragma once
 
+// Those that are exported are for the command line, which is a library of its own.
+
 #include <span>
 #include <string>
 #include <string_view>
+
+#include <kiln/export.h>
 
 namespace kiln::impl {
 
@@ -10,7 +14,7 @@ namespace kiln::impl {
 std::string printable(std::string_view text);
 
 /// The same, cut short enough for a message.
-std::string excerpt(std::string_view text);
+KILN_API std::string excerpt(std::string_view text);
 
 /// By its byte-order mark. Every text reader refuses such a file with `utf16_advice`.
 constexpr bool is_utf16(std::string_view text) {
@@ -26,6 +30,6 @@ constexpr char to_lower(char c) {
 bool matches_wildcards(std::string_view text, std::string_view pattern);
 
 /// "; did you mean 'name'?" for the name nearest to a misspelled word, or "" if there is no name.
-std::string suggestion(std::string_view word, std::span<const std::string> names);
+KILN_API std::string suggestion(std::string_view word, std::span<const std::string> names);
 
 }  // namespace kiln::impl

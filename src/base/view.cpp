@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/fail.hpp"
+#include "base/options.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -45,23 +46,9 @@ Vec3d framing_offset(const View& view, std::span<const Vec3> positions, double r
 
 }  // namespace
 
-void check_camera(const Camera& camera) {
-  require(camera.fov_degrees > 0 && camera.fov_degrees < 180, "fov", "above 0 and below 180",
-          camera.fov_degrees);
-  const float height = camera.ortho_height.value_or(1);
-  require(height > 0 && std::isfinite(height), "ortho", "above 0", height);
-  const bool is_finite = camera.eye.value_or(Vec3::Zero()).allFinite() &&
-                         camera.target.value_or(Vec3::Zero()).allFinite() && camera.up.allFinite();
-  if (!is_finite) fail(ErrorCode::invalid_argument, "eye, target and up must be finite");
-  if (camera.up.isZero(0)) fail(ErrorCode::invalid_argument, "up must not be zero");
-  if (camera.eye && camera.eye == camera.target) {
-    fail(ErrorCode::invalid_argument, "the eye must not be at the target");
-  }
-}
-
 View::View(const Camera& camera, double aspect, std::span<const Vec3> positions)
     : is_orthographic(camera.ortho_height.has_value()) {
-  check_camera(camera);
+  check_options(camera);
   Eigen::AlignedBox3d bounds;
   for (const Vec3& position : positions) {
     if (position.allFinite()) bounds.extend(position.cast<double>());
@@ -91,3 +78,19 @@ View::View(const Camera& camera, double aspect, std::span<const Vec3> positions)
 }
 
 }  // namespace kiln::impl
+
+namespace kiln {
+
+void Camera::describe(OptionList& list) {
+  using namespace impl;
+  list.add(eye, "eye", "X,Y,Z", "Where the camera is");
+  list.add(target, "target", "X,Y,Z", "What it looks at");
+  list.add(up, "up", "X,Y,Z", "The direction that points up in the picture", a_direction);
+  list.add(fov_degrees, "fov", "DEGREES", "Vertical field of view",
+           {.range = Range::between(0, 180)});
+  list.add(ortho_height, "ortho", "HEIGHT", "An orthographic view this many units high",
+           above_zero);
+  list.require(!eye || eye != target, "the eye must not be at the target");
+}
+
+}  // namespace kiln

@@ -8,9 +8,6 @@
 
 namespace kiln::impl {
 
-/// Throws `invalid_argument` for a camera that gives no view.
-void check_camera(const Camera& camera);
-
 /// The shape of frame that is assumed where there is no picture: that of a default render.
 inline constexpr double usual_aspect = 4.0 / 3;
 

@@ -16,17 +16,14 @@ struct Objects {
     return *objects;
   }
 
-  auto find(kiln_handle handle) {
-    const auto found = by_handle.find(handle);
-    if (found == by_handle.end())
-      fail(ErrorCode::stale_handle, "handle {} was destroyed, or never made", handle);
-    return found;
-  }
-
   std::mutex mutex;
   std::unordered_map<kiln_handle, std::shared_ptr<Object>> by_handle;
   kiln_handle last = 0;
 };
+
+[[noreturn]] void refuse_handle(kiln_handle handle) {
+  fail(ErrorCode::stale_handle, "handle {} was destroyed, or never made", handle);
+}
 
 kiln_status failure(kiln_status status, const char* message) noexcept {
   try {
@@ -52,8 +49,10 @@ kiln_status run_guarded(const void* context, void (*body)(const void*)) noexcept
   // The arguments may be texts that the last call returned.
   Caller& caller = Caller::current();
   const std::vector<std::string> old_texts = std::exchange(caller.texts, {});
+  const std::string old_results = std::exchange(caller.results_text, {});
   caller.error.clear();
   caller.warnings.clear();
+  caller.results.clear();
   try {
     if (caller.threads > 0) {
       run_on_threads(caller.threads, [&] { body(context); });
@@ -78,9 +77,23 @@ kiln_handle add_object(std::shared_ptr<Object> object) {
   return objects.by_handle.emplace(++objects.last, std::move(object)).first->first;
 }
 
+kiln_handle adopt(Detail detail, const Warnings& warnings) {
+  Caller::current().warn(warnings);
+  if (!detail.is_compact()) detail.compact();
+  return add_object(std::make_shared<DetailObject>(std::move(detail)));
+}
+
+std::shared_ptr<Object> take_object(kiln_handle handle) {
+  const std::scoped_lock lock(Objects::all().mutex);
+  auto entry = Objects::all().by_handle.extract(handle);
+  return entry ? std::move(entry.mapped()) : nullptr;
+}
+
 std::shared_ptr<Object> find_object(kiln_handle handle) {
   const std::scoped_lock lock(Objects::all().mutex);
-  return Objects::all().find(handle)->second;
+  const auto found = Objects::all().by_handle.find(handle);
+  if (found == Objects::all().by_handle.end()) refuse_handle(handle);
+  return found->second;
 }
 
 }  // namespace kiln::impl
@@ -88,36 +101,42 @@ std::shared_ptr<Object> find_object(kiln_handle handle) {
 using kiln::impl::Caller;
 using kiln::impl::guarded;
 
-kiln_status kiln_destroy(kiln_handle object) {
+KILN_C_API kiln_status kiln_destroy(kiln_handle object) {
   return guarded([&] {
-    kiln::impl::Objects& objects = kiln::impl::Objects::all();
-    std::shared_ptr<kiln::impl::Object> doomed;  // It dies after the lock is released.
-    const std::scoped_lock lock(objects.mutex);
-    doomed = std::move(objects.by_handle.extract(objects.find(object)).mapped());
+    if (!kiln::impl::take_object(object)) kiln::impl::refuse_handle(object);
   });
 }
 
-const char* kiln_version() {
+KILN_C_API const char* kiln_version() {
   return KILN_VERSION;
 }
-const char* kiln_last_error() {
+KILN_C_API const char* kiln_last_error() {
   return Caller::current().error.c_str();
 }
-const char* kiln_last_warnings() {
+KILN_C_API const char* kiln_last_warnings() {
   return Caller::current().warnings.c_str();
 }
-const char* kiln_last_output() {
+KILN_C_API const char* kiln_last_output() {
   return Caller::current().texts.empty() ? "" : Caller::current().texts.front().c_str();
 }
 
-kiln_status kiln_set_threads(int32_t count) {
+KILN_C_API const char* kiln_last_results() try {
+  Caller& caller = Caller::current();
+  if (caller.results.empty()) return "{}";
+  if (caller.results_text.empty()) caller.results_text = to_json(caller.results);
+  return caller.results_text.c_str();
+} catch (const std::bad_alloc&) {
+  return "";
+}
+
+KILN_C_API kiln_status kiln_set_threads(int32_t count) {
   return guarded([&] {
     kiln::impl::require_at_least(count, 0, "count");
     Caller::current().threads = count;
   });
 }
 
-kiln_status kiln_set_progress(kiln_progress progress_or_null, void* context) {
+KILN_C_API kiln_status kiln_set_progress(kiln_progress progress_or_null, void* context) {
   return guarded([&] {
     Caller::current().progress = {};
     if (progress_or_null)

@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include <kiln/graph/registry.hpp>
 #include <kiln/io/files.hpp>
 #include <kiln/kiln.h>
 
@@ -26,6 +27,8 @@ struct Caller {
   Progress progress;
   std::string error;
   std::string warnings;
+  StepResults results;
+  std::string results_text;        ///< Made when it is asked for.
   std::vector<std::string> texts;  ///< The output, or strings that were read.
 };
 
@@ -49,9 +52,17 @@ struct DetailObject : Object {
   Detail detail;
 };
 
+/// Kiln's own steps, and those that the host has added so far.
+std::shared_ptr<const Registry> known_steps();
+
+/// Gives the caller a handle to the Detail of a load or a cook, and its warnings.
+kiln_handle adopt(Detail detail, const Warnings& warnings);
+
 kiln_handle add_object(std::shared_ptr<Object> object);
 /// Throws `stale_handle`.
 std::shared_ptr<Object> find_object(kiln_handle handle);
+/// Returns null if the handle names nothing.
+std::shared_ptr<Object> take_object(kiln_handle handle);
 
 /// An object that no other call can use or destroy while this lives.
 template <class Kind>

@@ -7,11 +7,9 @@
 
 #include "base/text.hpp"
 #include "capi/boundary.hpp"
-#include "geo/selected.hpp"
+#include "geo/select/selected.hpp"
 
-using namespace kiln;
-using namespace kiln::impl;
-
+namespace kiln::impl {
 namespace {
 
 struct HistoryObject : Object {
@@ -41,42 +39,56 @@ kiln_status step_through(kiln_handle history, bool (History::*step)()) {
   });
 }
 
+/// Fills `out` with `read(store, slot)` for the elements from `first` on.
+template <class T, class Read>
+void read_rows(kiln_handle detail, Domain domain, std::size_t first, std::span<T> out,
+               const Read& read) {
+  const Locked<DetailObject> object(detail);
+  const Store& store = store_of(object->detail);
+  check_rows(store.table(domain), first, out.size());
+  for (T& each : out) each = read(store, first++);
+}
+
 }  // namespace
 
-kiln_status kiln_detail_create(kiln_handle* detail) {
+extern "C" {
+
+KILN_C_API kiln_status kiln_detail_create(kiln_handle* detail) {
   return guarded([&] {
     not_null(detail, "detail");
     *detail = add_object(std::make_shared<DetailObject>(Detail()));
   });
 }
 
-kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy) {
+KILN_C_API kiln_status kiln_detail_copy(kiln_handle detail, kiln_handle* copy) {
   return guarded([&] {
     not_null(copy, "copy");
     *copy = add_object(std::make_shared<DetailObject>(Locked<DetailObject>(detail)->detail));
   });
 }
 
-kiln_status kiln_detail_compact(kiln_handle detail) {
+KILN_C_API kiln_status kiln_detail_compact(kiln_handle detail) {
   return guarded([&] { Locked<DetailObject>(detail)->detail.compact(); });
 }
 
-kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count) {
+KILN_C_API kiln_status kiln_detail_count(kiln_handle detail, int32_t domain, size_t* count) {
   return guarded([&] {
     *not_null(count, "count") =
         Locked<DetailObject>(detail)->detail.slot_count(domain_from(domain));
   });
 }
 
-kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions, size_t count) {
+KILN_C_API kiln_status kiln_detail_add_points(kiln_handle detail, const float* positions,
+                                              size_t count) {
   return guarded([&] {
     Locked<DetailObject>(detail)->detail.add_points(
         array_of(reinterpret_cast<const Vec3*>(positions), count, "positions"));
   });
 }
 
-kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes, size_t count,
-                                       const uint32_t* points, size_t point_count, int32_t closed) {
+KILN_C_API kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes,
+                                                  size_t count, const uint32_t* points,
+                                                  size_t point_count, int32_t closed) {
   return guarded([&] {
     const auto add = closed != 0 ? &Detail::add_polygons : &Detail::add_polylines;
     (Locked<DetailObject>(detail)->detail.*add)(array_of(sizes, count, "sizes"),
@@ -84,35 +96,30 @@ kiln_status kiln_detail_add_primitives(kiln_handle detail, const uint32_t* sizes
   });
 }
 
-kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
-                                        kiln_primitive* primitives) {
+KILN_C_API kiln_status kiln_detail_read_primitives(kiln_handle detail, size_t first, size_t count,
+                                                   kiln_primitive* primitives) {
   return guarded([&] {
-    const Locked<DetailObject> object(detail);
-    const Store& store = store_of(object->detail);
-    check_rows(store.primitives, first, count);
-    for (kiln_primitive& each : array_of(primitives, count, "primitives")) {
-      const Corners run = store.primitives.is_alive(first) ? store.corners[first] : Corners{};
-      each = {run.first, run.count(), run.open ? 0U : 1U};
-      ++first;
-    }
+    read_rows(detail, Domain::primitive, first, array_of(primitives, count, "primitives"),
+              [](const Store& store, std::size_t slot) {
+                const Corners run =
+                    store.primitives.is_alive(slot) ? store.corners[slot] : Corners{};
+                return kiln_primitive{run.first, run.count(), run.open ? 0U : 1U};
+              });
   });
 }
 
-kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
-                                      uint32_t* points) {
+KILN_C_API kiln_status kiln_detail_read_vertices(kiln_handle detail, size_t first, size_t count,
+                                                 uint32_t* points) {
   return guarded([&] {
-    const Locked<DetailObject> object(detail);
-    const Store& store = store_of(object->detail);
-    check_rows(store.vertices, first, count);
-    for (std::uint32_t& point : array_of(points, count, "points")) {
-      point = store.vertices.is_alive(first) ? store.vertex_points[first] : KILN_NONE;
-      ++first;
-    }
+    read_rows(detail, Domain::vertex, first, array_of(points, count, "points"),
+              [](const Store& store, std::size_t slot) {
+                return store.vertices.is_alive(slot) ? store.vertex_points[slot] : KILN_NONE;
+              });
   });
 }
 
-kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
-                                  int32_t* storage, int32_t* size) {
+KILN_C_API kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t index,
+                                             int32_t* storage, int32_t* size) {
   return guarded([&] {
     const auto all = Locked<DetailObject>(detail)->detail.attributes(domain_from(domain));
     if (index >= all.size()) fail(ErrorCode::not_found, "there are only {} attributes", all.size());
@@ -123,8 +130,9 @@ kiln_status kiln_detail_attribute(kiln_handle detail, int32_t domain, size_t ind
   });
 }
 
-kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
-                              int32_t size, size_t first, size_t count, const void* values) {
+KILN_C_API kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* name,
+                                         int32_t storage, int32_t size, size_t first, size_t count,
+                                         const void* values) {
   return guarded([&] {
     const Locked<DetailObject> object(detail);
     Table& table = store_of(object->detail).table(domain_from(domain));
@@ -147,8 +155,9 @@ kiln_status kiln_detail_write(kiln_handle detail, int32_t domain, const char* na
   });
 }
 
-kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name, int32_t storage,
-                             int32_t size, size_t first, size_t count, void* values) {
+KILN_C_API kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* name,
+                                        int32_t storage, int32_t size, size_t first, size_t count,
+                                        void* values) {
   return guarded([&] {
     const Locked<DetailObject> object(detail);
     const Table& table = store_of(object->detail).table(domain_from(domain));
@@ -178,8 +187,8 @@ kiln_status kiln_detail_read(kiln_handle detail, int32_t domain, const char* nam
   });
 }
 
-kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
-                               uint32_t* elements, size_t capacity, size_t* count) {
+KILN_C_API kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* pattern,
+                                          uint32_t* elements, size_t capacity, size_t* count) {
   return guarded([&] {
     const Locked<DetailObject> object(detail);
     const Selected selected(store_of(object->detail), not_null(pattern, "pattern"),
@@ -188,7 +197,8 @@ kiln_status kiln_detail_select(kiln_handle detail, int32_t domain, const char* p
   });
 }
 
-kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handle* history) {
+KILN_C_API kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes,
+                                           kiln_handle* history) {
   return guarded([&] {
     not_null(history, "history");
     *history = add_object(
@@ -196,7 +206,8 @@ kiln_status kiln_history_create(kiln_handle detail, size_t max_bytes, kiln_handl
   });
 }
 
-kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t merge_key) {
+KILN_C_API kiln_status kiln_history_record(kiln_handle history, const char* name,
+                                           uint64_t merge_key) {
   return guarded([&] {
     const Locked<HistoryObject> object(history);
     const std::scoped_lock lock(object->owner->mutex);
@@ -204,14 +215,14 @@ kiln_status kiln_history_record(kiln_handle history, const char* name, uint64_t 
   });
 }
 
-kiln_status kiln_history_undo(kiln_handle history) {
+KILN_C_API kiln_status kiln_history_undo(kiln_handle history) {
   return step_through(history, &History::undo);
 }
-kiln_status kiln_history_redo(kiln_handle history) {
+KILN_C_API kiln_status kiln_history_redo(kiln_handle history) {
   return step_through(history, &History::redo);
 }
 
-kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo) {
+KILN_C_API kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo) {
   return guarded([&] {
     const std::array counts{not_null(undo, "undo"), not_null(redo, "redo")};
     const Locked<HistoryObject> object(history);
@@ -224,3 +235,6 @@ kiln_status kiln_history_counts(kiln_handle history, size_t* undo, size_t* redo)
     Caller::current().reply(std::move(lines));
   });
 }
+
+}  // extern "C"
+}  // namespace kiln::impl

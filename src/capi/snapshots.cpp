@@ -10,9 +10,7 @@
 #include "base/text.hpp"
 #include "capi/boundary.hpp"
 
-using namespace kiln;
-using namespace kiln::impl;
-
+namespace kiln::impl {
 namespace {
 
 struct SnapshotObject : Object {
@@ -63,8 +61,10 @@ PlacedMesh placed_mesh(kiln_handle snapshot, const float* transform) {
 
 }  // namespace
 
-kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
-                                 size_t attribute_count, kiln_handle* snapshot) {
+extern "C" {
+
+KILN_C_API kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
+                                            size_t attribute_count, kiln_handle* snapshot) {
   return guarded([&] {
     not_null(snapshot, "snapshot");
     CompileOptions options;
@@ -77,7 +77,7 @@ kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attribut
   });
 }
 
-kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail) {
+KILN_C_API kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail) {
   return guarded([&] {
     if (snapshot == detail)
       fail(ErrorCode::invalid_argument, "one handle cannot be both the Snapshot and the Detail");
@@ -85,7 +85,8 @@ kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle detail) {
   });
 }
 
-kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t* indices) {
+KILN_C_API kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices,
+                                            size_t* indices) {
   return guarded([&] {
     const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
     not_null(indices, "indices");
@@ -94,8 +95,8 @@ kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices, size_t*
   });
 }
 
-kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges, size_t capacity,
-                                      size_t* count) {
+KILN_C_API kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges,
+                                                 size_t capacity, size_t* count) {
   return guarded([&] {
     const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
     return_list(own.ranges(), ranges, capacity, count, [](const DrawRange& range) {
@@ -107,8 +108,9 @@ kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* range
   });
 }
 
-kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
-                                  kiln_interval* ranges, size_t capacity, size_t* count) {
+KILN_C_API kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
+                                             kiln_interval* ranges, size_t capacity,
+                                             size_t* count) {
   return guarded([&] {
     const Locked<SnapshotObject> object(snapshot);
     const Changes& changes = object->compiler.changes();
@@ -122,10 +124,10 @@ kiln_status kiln_snapshot_changes(kiln_handle snapshot, const char* attribute,
   });
 }
 
-kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
-                                         const kiln_field* fields, size_t field_count,
-                                         size_t stride, int32_t convention, void* out,
-                                         size_t out_bytes) {
+KILN_C_API kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval vertices,
+                                                    const kiln_field* fields, size_t field_count,
+                                                    size_t stride, int32_t convention, void* out,
+                                                    size_t out_bytes) {
   return guarded([&] {
     VertexLayout layout{{}, stride, convention_from(convention)};
     for (const kiln_field& field : array_of(fields, field_count, "fields")) {
@@ -139,9 +141,9 @@ kiln_status kiln_snapshot_write_vertices(kiln_handle snapshot, kiln_interval ver
   });
 }
 
-kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
-                                        size_t index_bytes, int32_t convention, void* out,
-                                        size_t out_bytes) {
+KILN_C_API kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indices,
+                                                   size_t index_bytes, int32_t convention,
+                                                   void* out, size_t out_bytes) {
   return guarded([&] {
     const Snapshot own = Locked<SnapshotObject>(snapshot)->snapshot;
     require(index_bytes == 2 || index_bytes == 4, "index_bytes", "2 or 4", index_bytes);
@@ -158,8 +160,8 @@ kiln_status kiln_snapshot_write_indices(kiln_handle snapshot, kiln_interval indi
   });
 }
 
-kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays, size_t count,
-                                    kiln_hit* hits) {
+KILN_C_API kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays,
+                                               size_t count, kiln_hit* hits) {
   return guarded([&] {
     array_of(hits, count, "hits");
     std::vector<Ray> queries;
@@ -174,8 +176,8 @@ kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_ray* rays, 
   });
 }
 
-kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
-                                     uint32_t* indices, size_t capacity, size_t* count) {
+KILN_C_API kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
+                                                uint32_t* indices, size_t capacity, size_t* count) {
   return guarded([&] {
     const auto& [eye, target, up, fov_degrees, ortho_height] = *not_null(camera, "camera");
     SortCardsOptions options{.camera = {Vec3(eye), Vec3(target), Vec3(up)},
@@ -192,9 +194,9 @@ kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* ca
   });
 }
 
-kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
-                                  const float* b_transform, int32_t* collides, kiln_pair* pairs,
-                                  size_t capacity, size_t* count) {
+KILN_C_API kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_handle b,
+                                             const float* b_transform, int32_t* collides,
+                                             kiln_pair* pairs, size_t capacity, size_t* count) {
   return guarded([&] {
     auto touching = touching_primitives(placed_mesh(a, a_transform), placed_mesh(b, b_transform),
                                         Caller::current().progress);
@@ -208,8 +210,8 @@ kiln_status kiln_snapshot_collide(kiln_handle a, const float* a_transform, kiln_
   });
 }
 
-kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
-                               size_t capacity, size_t* count) {
+KILN_C_API kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* pairs,
+                                          size_t capacity, size_t* count) {
   return guarded([&] {
     array_of(boxes, box_count, "boxes");
     BroadPhase3 world;
@@ -220,3 +222,6 @@ kiln_status kiln_collide_boxes(const float* boxes, size_t box_count, kiln_pair* 
     });
   });
 }
+
+}  // extern "C"
+}  // namespace kiln::impl

@@ -2,12 +2,12 @@
 
 #include <kiln/cards/cards.hpp>
 
+#include "base/options.hpp"
 #include "base/view.hpp"
-#include "geo/combine.hpp"
-#include "geo/numbers.hpp"
-#include "geo/output.hpp"
-#include "geo/promote.hpp"
-#include "snapshot/settings.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "geo/attributes/promote.hpp"
+#include "geo/attributes/writing.hpp"
+#include "geo/edit/combine.hpp"
 
 namespace kiln {
 namespace impl {
@@ -17,9 +17,6 @@ namespace {
 class CardFrame {
  public:
   explicit CardFrame(const CardOptions& options) {
-    require_positive(options.size.minCoeff(), "size");
-    require_finite(options.size, "size");
-    require_finite(options.atlas, "atlas");
     if (options.kind == CardKind::flat) {
       up_ = -Vec3::UnitZ();
       base_ = -0.5F;
@@ -70,44 +67,56 @@ auto per_point(const Store& store, std::string_view name,
 bool belongs_to_primitive(const AttributeInfo& info) {
   // A real `mask` is a weight, not the bits of a filter.
   return !is_real(info.type.storage) ||
-         (info.name != "mask" && std::ranges::count(setting_names, info.name) > 0);
+         (info.name != standard::mask && meaning_of(info.name).purpose == Purpose::setting);
 }
 
 }  // namespace
 }  // namespace impl
 
+void CardOptions::describe(OptionList& list) {
+  list.choice(kind, "kind", {"flat", "upright", "facing"},
+              "Lying, standing, or parallel to the camera's picture");
+  list.add(size, "size", "W,H", "Unless the points have `size`",
+           {.range = Range::above(0), .spreads = true});
+  list.add(atlas, "atlas", "L,B,R,T", "The rectangle of uv, unless the points have `atlas`");
+  camera.describe(list);
+}
+
 PrimitiveId add_card(Detail& detail, const Vec3& anchor, const CardOptions& options) {
   using namespace impl;
+  check_options(options);
   const CardFrame frame(options);
   require_finite(anchor, "anchor");
   Store& store = store_of(detail);
-  check_output(store, "uv", type_of<Vec2>);
-  if (!store.vertices.find("uv")) output_attribute(store, Domain::vertex, "uv", type_of<Vec2>);
+  check_output(store, standard::uv, type_of<Vec2>);
+  if (!store.vertices.find(standard::uv))
+    output_attribute(store, Domain::vertex, standard::uv, type_of<Vec2>);
   std::array<Vec3, 4> corners;
   for (std::size_t i = 0; i < 4; ++i) corners[i] = frame.position(i, anchor, options.size);
   const PrimitiveId card = detail.add_polygon(detail.add_points(corners));
 
-  const Attribute* normals = store.find("N");
+  const Attribute* normals = store.find(standard::normal);
   const Domain lit =
       normals && normals->info.type == type_of<Vec3> ? normals->info.domain : Domain::detail;
   for (std::size_t i = 0; i < 4; ++i) {
     const VertexId vertex = detail.vertices(card)[i];
-    detail.set(vertex, "uv", CardFrame::uv(i, options.atlas));
-    if (lit == Domain::vertex) detail.set(vertex, "N", frame.normal());
-    if (lit == Domain::point) detail.set(detail.point(vertex), "N", frame.normal());
+    detail.set(vertex, standard::uv, CardFrame::uv(i, options.atlas));
+    if (lit == Domain::vertex) detail.set(vertex, standard::normal, frame.normal());
+    if (lit == Domain::point) detail.set(detail.point(vertex), standard::normal, frame.normal());
   }
-  if (lit == Domain::primitive) detail.set(card, "N", frame.normal());
+  if (lit == Domain::primitive) detail.set(card, standard::normal, frame.normal());
   return card;
 }
 
 void cards_on_points(Detail& detail, const CardOptions& options, const Selection& group) {
   using namespace impl;
+  check_options(options);
   const CardFrame frame(options);
   const Store& source = store_of(detail);
   const Selected anchors(source, group, Domain::point);
   const auto size_at = per_point(source, "size", options.size);
   const auto atlas_at = per_point(source, "atlas", options.atlas);
-  const auto scale_at = per_point(source, "pscale", Eigen::Matrix<float, 1, 1>(1));
+  const auto scale_at = per_point(source, standard::pscale, Eigen::Matrix<float, 1, 1>(1));
   check_slot_count(source.limits, Domain::point, 4 * anchors.size());
 
   Edit edit;
@@ -136,13 +145,13 @@ void cards_on_points(Detail& detail, const CardOptions& options, const Selection
       store.replace_everywhere(
           promoted(store, store.points.at(attribute.info.name), Domain::primitive));
   }
-  Attribute uvs(Domain::vertex, "uv", type_of<Vec2>);
+  Attribute uvs(Domain::vertex, standard::uv, type_of<Vec2>);
   Vec2* rows = uvs.overwrite<Vec2>(store.vertices.slots, store.vertices.capacity);
   parallel_for(store.vertices.slots,
                [&](std::uint32_t i) { rows[i] = CardFrame::uv(i % 4, atlas_at(anchors[i / 4])); });
   store.replace_everywhere(std::move(uvs));
-  if (store.find("N")) {
-    Attribute normals(Domain::point, "N", type_of<Vec3>);
+  if (store.find(standard::normal)) {
+    Attribute normals(Domain::point, standard::normal, type_of<Vec3>);
     std::fill_n(normals.overwrite<Vec3>(store.points.slots, store.points.capacity),
                 store.points.slots, frame.normal());
     store.replace_everywhere(std::move(normals));

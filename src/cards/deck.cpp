@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cards/state.hpp"
+#include "cards/render_state.hpp"
 
 namespace kiln::impl {
 

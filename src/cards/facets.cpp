@@ -7,7 +7,7 @@
 namespace kiln::impl {
 namespace {
 
-using ScreenOutline = std::span<const Facets::Corner>;
+using ScreenOutline = std::span<const Facets::ProjectedCorner>;
 
 double cross_of(const Vec2d& a, const Vec2d& b) {
   return a.x() * b.y() - a.y() * b.x();
@@ -20,10 +20,10 @@ Vec3d place_between(const Vec3d& a, const Vec3d& b, double t) {
 /// Whether all of b is outside one of a's edges.
 bool has_parting_edge(ScreenOutline a, ScreenOutline b, double slack) {
   const Vec2d* from = &a.back().screen;
-  for (const Facets::Corner& corner : a) {
+  for (const Facets::ProjectedCorner& corner : a) {
     const Vec2d edge = corner.screen - *from;
     double deepest = 0;
-    for (const Facets::Corner& other : b)
+    for (const Facets::ProjectedCorner& other : b)
       deepest = std::max(deepest, cross_of(edge, other.screen - *from));
     if (deepest <= slack * edge.lpNorm<1>()) return true;
     from = &corner.screen;
@@ -43,13 +43,13 @@ struct Heights {
 
 Heights heights_over(const Plane& plane, ScreenOutline outline) {
   Heights heights;
-  for (const Facets::Corner& corner : outline) heights.add(plane.height(corner.position));
+  for (const Facets::ProjectedCorner& corner : outline) heights.add(plane.height(corner.position));
   return heights;
 }
 
 }  // namespace
 
-Facets::Corner Facets::project(const Vec3d& position) const {
+Facets::ProjectedCorner Facets::project(const Vec3d& position) const {
   return {position, position.head<2>() *
                         (view_->is_orthographic ? 1 : 1 / std::max(position.z(), view_->near))};
 }
@@ -59,7 +59,7 @@ bool Facets::shape(Facet& facet, std::span<const std::uint32_t> vertices,
                    std::span<const Vec3> positions) {
   const View& view = *view_;
   const std::size_t count = vertices.size();
-  Corner* own = &corners_[facet.first];
+  ProjectedCorner* own = &corners_[facet.first];
   Box3 bounds;
   for (std::size_t i = 0; i < count; ++i) {
     bounds.extend(positions[vertices[i]]);
@@ -103,23 +103,24 @@ bool Facets::shape(Facet& facet, std::span<const std::uint32_t> vertices,
   facet.slack = 0x1p-21 * (size + bounds.min().cwiseAbs().maxCoeff()) / reach;
 
   facet.size = static_cast<std::uint32_t>(count);
-  const auto depth = [&](const Corner& corner) { return corner.position.z() - view.near; };
-  if (std::any_of(own, own + count, [&](const Corner& corner) { return depth(corner) < 0; })) {
-    Corner* kept = own + count + 1;
+  const auto depth = [&](const ProjectedCorner& corner) { return corner.position.z() - view.near; };
+  if (std::any_of(own, own + count,
+                  [&](const ProjectedCorner& corner) { return depth(corner) < 0; })) {
+    ProjectedCorner* kept = own + count + 1;
     facet.first += facet.size + 1;
     facet.size = 0;
     clip_polygon(
         ScreenOutline(own, count), 1, 0, depth,
-        [](const Corner& a, const Corner& b, double t) {
-          return Corner{place_between(a.position, b.position, t), Vec2d::Zero()};
+        [](const ProjectedCorner& a, const ProjectedCorner& b, double t) {
+          return ProjectedCorner{place_between(a.position, b.position, t), Vec2d::Zero()};
         },
-        [&](const Corner& corner) {
+        [&](const ProjectedCorner& corner) {
           if (facet.size <= count) kept[facet.size++].position = corner.position;
         });
     own = kept;
     if (facet.size < 3) facet.size = 0;
   }
-  for (Corner& corner : std::span(own, facet.size)) corner = project(corner.position);
+  for (ProjectedCorner& corner : std::span(own, facet.size)) corner = project(corner.position);
   return true;
 }
 
@@ -178,7 +179,7 @@ void Facets::build(const Deck& deck, const View& view, std::optional<float> tole
 
 Box2 Facets::screen_bounds(std::uint32_t facet) const {
   Eigen::AlignedBox2d bounds;
-  for (const Corner& corner : outline(facets_[facet])) bounds.extend(corner.screen);
+  for (const ProjectedCorner& corner : outline(facets_[facet])) bounds.extend(corner.screen);
   // Beside the eye, cards project without bound. No frame reaches 80 degrees out, or 4 times its
   // height.
   const Vec2d reach =
@@ -192,9 +193,9 @@ Box2 Facets::screen_bounds(std::uint32_t facet) const {
 void Facets::clip_to_shadow(const Facet& a, const Facet& b, Scratch& scratch) const {
   auto& [region, spare] = scratch;
   region.clear();
-  for (const Corner& corner : outline(a)) region.push_back(corner.position);
+  for (const ProjectedCorner& corner : outline(a)) region.push_back(corner.position);
   const Vec2d* from = &outline(b).back().screen;
-  for (const Corner& corner : outline(b)) {
+  for (const ProjectedCorner& corner : outline(b)) {
     const Vec2d edge = corner.screen - *from;
     const auto inside = [&](const Vec3d& place) {
       return cross_of(edge, place.head<2>() - *from * (view_->is_orthographic ? 1 : place.z()));
@@ -272,11 +273,11 @@ bool Facets::cut(std::uint32_t facet, std::uint32_t cutter) {
     corners_.resize(corners_.size() + 2 * std::size_t{whole.size});
     clip_polygon(
         outline(whole), side, tolerance,
-        [&](const Corner& corner) { return plane.height(corner.position); },
-        [&](const Corner& a, const Corner& b, double t) {
+        [&](const ProjectedCorner& corner) { return plane.height(corner.position); },
+        [&](const ProjectedCorner& a, const ProjectedCorner& b, double t) {
           return project(place_between(a.position, b.position, t));
         },
-        [&](const Corner& corner) { corners_[piece.first + piece.size++] = corner; });
+        [&](const ProjectedCorner& corner) { corners_[piece.first + piece.size++] = corner; });
     corners_.resize(piece.first + piece.size);
   }
   return true;

@@ -42,7 +42,7 @@ enum class Relation : std::uint8_t { apart, behind, in_front, coplanar, crossing
 /// buffers.
 class Facets {
  public:
-  struct Corner {
+  struct ProjectedCorner {
     Vec3d position;
     Vec2d screen;
   };
@@ -86,10 +86,10 @@ class Facets {
   }
 
  private:
-  std::span<const Corner> outline(const Facet& facet) const {
+  std::span<const ProjectedCorner> outline(const Facet& facet) const {
     return {corners_.data() + facet.first, facet.size};
   }
-  Corner project(const Vec3d& position) const;
+  ProjectedCorner project(const Vec3d& position) const;
   bool shape(Facet& facet, std::span<const std::uint32_t> vertices,
              std::span<const Vec3> positions);
   /// Leaves, in `scratch[0]`, the part of a that is behind or in front of b.
@@ -98,7 +98,7 @@ class Facets {
   std::optional<View> view_;
   std::optional<float> tolerance_;
   Array<Facet> facets_;
-  Array<Corner> corners_;
+  Array<ProjectedCorner> corners_;
   Array<std::uint32_t> vertices_;
 };
 

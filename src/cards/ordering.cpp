@@ -33,8 +33,7 @@ std::array<double, 3> key_of(const Deck& deck, const Card& card, const Vec3d& aw
 }  // namespace
 
 void Ordering::run(const Snapshot& snapshot, const SortCardsOptions& options, bool by_queue) {
-  require_positive(options.tile_size, "tile_size");
-  require_at_least(options.tolerance.value_or(0), 0, "tolerance");
+  check_options(options);
   report(options.progress, 0);
   deck_.read(snapshot, by_queue);
   // With an eye, the view needs only the bounds.

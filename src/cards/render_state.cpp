@@ -1,3 +1,5 @@
+#include "cards/render_state.hpp"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -5,10 +7,11 @@
 #include <fmt/format.h>
 
 #include "base/fail.hpp"
+#include "base/options.hpp"
 #include "base/text.hpp"
-#include "cards/state.hpp"
-#include "geo/numbers.hpp"
-#include "geo/output.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "geo/attributes/writing.hpp"
+#include "geo/edit/all_or_nothing.hpp"
 
 namespace kiln {
 namespace impl {
@@ -58,11 +61,11 @@ RenderState render_state_of(const Settings& settings, std::uint32_t primitive) {
                     : static_cast<int>(std::clamp(
                           settings.number(Setting::queue, primitive, state.queue), -2e9, 2e9));
   if (const std::string_view name = settings.text(Setting::ztest, primitive); !name.empty()) {
-    const std::size_t index = find_name(test_names, name, "ztest");
+    const std::size_t index = find_name(test_names, name, standard::ztest);
     state.ztest = test_names[index] == "off" ? DepthTest::always : static_cast<DepthTest>(index);
   }
   if (const std::string_view name = settings.text(Setting::blend, primitive); !name.empty())
-    state.blend = static_cast<Blend>(find_name(blend_names, name, "blend"));
+    state.blend = static_cast<Blend>(find_name(blend_names, name, standard::blend));
   state.zwrite = settings.number(Setting::zwrite, primitive, 1) != 0;
   state.alpha_cutoff = static_cast<float>(
       std::clamp(settings.number(Setting::alpha_cutoff, primitive, 0), 0.0, 1.0));
@@ -71,10 +74,29 @@ RenderState render_state_of(const Settings& settings, std::uint32_t primitive) {
 
 }  // namespace impl
 
+void RenderStateOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.group(group, "Primitives");
+  list.choice(ztest, "ztest",
+              {"less",
+               "lequal",
+               "equal",
+               "gequal",
+               "greater",
+               "notequal",
+               "always",
+               "never",
+               {"off", DepthTest::always}},
+              "The depth test");
+  list.choice(blend, "blend", {"off", "alpha", "premultiplied", "add", "multiply"},
+              "How colour meets what is behind");
+  list.add(alpha_cutoff, "alpha-cutoff", "A", "Less alpha than this is not drawn", zero_to_one);
+}
+
 void set_render_state(Detail& detail, const RenderStateOptions& options) {
   using namespace impl;
+  check_options(options);
   const float cutoff = options.alpha_cutoff.value_or(0);
-  require(cutoff >= 0 && cutoff <= 1, "alpha_cutoff", "0 to 1", cutoff);
   Store& store = store_of(detail);
   const Selected primitives(store, options.group, Domain::primitive);
   const auto set_number = [&](std::string_view name, Storage usual, double number) {
@@ -87,18 +109,19 @@ void set_render_state(Detail& detail, const RenderStateOptions& options) {
   };
   all_or_nothing(store, [&] {
     if (options.queue && Settings(store).is_text(Setting::queue)) {
-      set_text(store, Domain::primitive, primitives, "queue", fmt::format("{}", *options.queue));
+      set_text(store, Domain::primitive, primitives, standard::queue,
+               fmt::format("{}", *options.queue));
     } else if (options.queue) {
-      set_number("queue", Storage::int32, *options.queue);
+      set_number(standard::queue, Storage::int32, *options.queue);
     }
     if (options.ztest)
-      set_text(store, Domain::primitive, primitives, "ztest",
+      set_text(store, Domain::primitive, primitives, standard::ztest,
                test_names.at(static_cast<std::size_t>(*options.ztest)));
-    if (options.zwrite) set_number("zwrite", Storage::int32, *options.zwrite ? 1 : 0);
+    if (options.zwrite) set_number(standard::zwrite, Storage::int32, *options.zwrite ? 1 : 0);
     if (options.blend)
-      set_text(store, Domain::primitive, primitives, "blend",
+      set_text(store, Domain::primitive, primitives, standard::blend,
                blend_names.at(static_cast<std::size_t>(*options.blend)));
-    if (options.alpha_cutoff) set_number("alpha_cutoff", Storage::float32, cutoff);
+    if (options.alpha_cutoff) set_number(standard::alpha_cutoff, Storage::float32, cutoff);
   });
 }
 

@@ -2,9 +2,10 @@
 
 #include <map>
 
+#include "base/options.hpp"
 #include "cards/ordering.hpp"
-#include "geo/combine.hpp"
-#include "geo/edit_builder.hpp"
+#include "geo/edit/combine.hpp"
+#include "geo/edit/edit_builder.hpp"
 
 namespace kiln {
 namespace impl {
@@ -19,7 +20,7 @@ class PieceWriter {
   /// Returns false if nothing is left of the piece.
   bool add(const Card& card, std::uint32_t facet) {
     const Facets& facets = ordering_.facets();
-    std::vector<Corner> polygon;
+    std::vector<ViewCorner> polygon;
     const auto add_corner = [&](std::uint32_t vertex) {
       polygon.push_back({in_view(vertex), vertex});
     };
@@ -29,12 +30,12 @@ class PieceWriter {
       store_.vertices.for_each(store_.corners[card.slot].first, store_.corners[card.slot].end(),
                                add_corner);
     }
-    std::vector<Corner> spare;
-    facets.trim(facet, polygon, spare, [](const Corner& a, const Corner& b, double t) {
-      return Corner{a.position + t * (b.position - a.position), no_slot};
+    std::vector<ViewCorner> spare;
+    facets.trim(facet, polygon, spare, [](const ViewCorner& a, const ViewCorner& b, double t) {
+      return ViewCorner{a.position + t * (b.position - a.position), no_slot};
     });
     if (polygon.size() < 3) return false;
-    for (const Corner& corner : polygon) {
+    for (const ViewCorner& corner : polygon) {
       corner.vertex == no_slot ? add_cut_corner(card, corner.position)
                                : builder.add_corner(corner.vertex);
     }
@@ -45,7 +46,7 @@ class PieceWriter {
   EditBuilder builder;
 
  private:
-  struct Corner {
+  struct ViewCorner {
     Vec3d position;
     std::uint32_t vertex;
   };
@@ -91,8 +92,21 @@ class PieceWriter {
 }  // namespace
 }  // namespace impl
 
+void SortCardsOptions::describe(OptionList& list) {
+  using namespace impl;
+  camera.describe(list);
+  list.choice(order, "order", {"planes", "highest-point", "rows", "tiles"},
+              "Exact, or by one of the cheap keys");
+  list.add(tile_size, "tile-size", "D", "For rows and tiles", above_zero);
+  list.add(tolerance, "tolerance", "D",
+           "Cards this near count as in one plane; only rounding if not given", from_zero);
+  list.add(max_pairs, "max-pairs", "N", "The most pairs that may overlap on screen",
+           {.range = Range::from(1), .is_lenient = true});
+}
+
 SortCardsResult sort_cards(Detail& detail, const SortCardsOptions& options) {
   using namespace impl;
+  check_options(options);
   const Snapshot snapshot = compile_positions(detail);
   Ordering ordering;
   ordering.run(snapshot, options, false);

@@ -5,14 +5,14 @@
 #include <kiln/cards/sorter.hpp>
 
 #include "cards/ordering.hpp"
-#include "cards/state.hpp"
-#include "geo/transfer.hpp"
+#include "cards/render_state.hpp"
+#include "geo/attributes/transfer.hpp"
 
 namespace kiln {
+namespace impl {
 
-using namespace impl;
-
-struct CardSorter::Buffers {
+/// Turns an Ordering into a DrawList, in buffers that it keeps.
+class DrawListBuilder {
  public:
   DrawList run(const Snapshot& snapshot, const SortCardsOptions& options, bool by_queue) {
     ordering_.run(snapshot, options, by_queue);
@@ -47,7 +47,7 @@ struct CardSorter::Buffers {
   }
 
  private:
-  struct Corner {
+  struct WeightedCorner {
     Vec3d position;
     Vec3d weights;
   };
@@ -66,10 +66,11 @@ struct CardSorter::Buffers {
         vertices[i] = deck.packed().triangles.indices[3 * triangle + i];
         polygon_.push_back({facets.view().to_view(deck.positions()[vertices[i]]), Vec3d::Unit(i)});
       }
-      facets.trim(facet, polygon_, spare_, [](const Corner& a, const Corner& b, double t) {
-        return Corner{a.position + t * (b.position - a.position),
-                      a.weights + t * (b.weights - a.weights)};
-      });
+      facets.trim(facet, polygon_, spare_,
+                  [](const WeightedCorner& a, const WeightedCorner& b, double t) {
+                    return WeightedCorner{a.position + t * (b.position - a.position),
+                                          a.weights + t * (b.weights - a.weights)};
+                  });
       Triangle fan{};
       for (std::size_t i = 0; i < polygon_.size() && polygon_.size() >= 3; ++i) {
         fan[1] = fan[2];
@@ -106,9 +107,13 @@ struct CardSorter::Buffers {
   std::vector<std::pair<Triangle, Vec3>> added_;
   std::vector<Stream> streams_;
   std::vector<Array<std::byte>> bytes_;
-  std::vector<Corner> polygon_;
-  std::vector<Corner> spare_;
+  std::vector<WeightedCorner> polygon_;
+  std::vector<WeightedCorner> spare_;
 };
+
+}  // namespace impl
+
+struct CardSorter::Buffers : impl::DrawListBuilder {};
 
 CardSorter::CardSorter() = default;
 CardSorter::CardSorter(CardSorter&& other) noexcept = default;

@@ -5,27 +5,25 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "collide/hash_grid.hpp"
-#include "collide/loose_tree.hpp"
 #include "collide/pair_list.hpp"
+#include "spatial/hash_grid.hpp"
+#include "spatial/loose_tree.hpp"
 
 namespace kiln {
-
-using namespace impl;
 
 template <int N>
 struct BroadPhase<N>::State {
   explicit State(const BroadPhaseOptions& options)
       : cell_size(options.cell_size.value_or(0)), tree(bodies), pairs(options.max_pairs) {
     if (!options.cell_size) return;
-    require_positive(*options.cell_size, "cell_size");
+    impl::require_positive(*options.cell_size, "cell_size");
     grid.emplace(bodies, *options.cell_size);
   }
 
   static void check(const Box& box) {
     if (!box.min().allFinite() || !box.max().allFinite() || box.isEmpty())
-      fail(ErrorCode::invalid_argument,
-           "a box must be finite, with its low corner below its high one");
+      impl::fail(ErrorCode::invalid_argument,
+                 "a box must be finite, with its low corner below its high one");
   }
 
   bool contains(BodyId id) const {
@@ -34,12 +32,12 @@ struct BroadPhase<N>::State {
   }
   std::uint32_t slot_of(BodyId id) const {
     if (!contains(id))
-      fail(ErrorCode::stale_handle, "the body in slot {} is not there any more", id.slot);
+      impl::fail(ErrorCode::stale_handle, "the body in slot {} is not there any more", id.slot);
     return id.slot;
   }
 
   void place(std::uint32_t slot) {
-    const Body<N>& body = bodies[slot];
+    const impl::Body<N>& body = bodies[slot];
     const bool is_in_tree = body.home != no_slot && !body.is_in_grid;
     // One that was too large stays in the tree until it is sure to fit.
     const bool may_fit = grid && (!is_in_tree || body.box.sizes().maxCoeff() <= cell_size);
@@ -55,15 +53,15 @@ struct BroadPhase<N>::State {
     return !filter || filter->meets(filters[slot]);
   }
 
-  Bodies<N> bodies;
+  impl::Bodies<N> bodies;
   std::vector<Filter> filters;
   std::vector<std::uint32_t> generations;
   std::vector<std::uint32_t> free_slots;
   bool has_filters = false;  // Any but the default, ever.
   float cell_size;
-  std::optional<HashGrid<N>> grid;
-  LooseTree<N> tree;
-  PairList pairs;
+  std::optional<impl::HashGrid<N>> grid;
+  impl::LooseTree<N> tree;
+  impl::PairList pairs;
 };
 
 template <int N>
@@ -78,6 +76,7 @@ BroadPhase<N>::~BroadPhase() = default;
 
 template <int N>
 BodyId BroadPhase<N>::insert(const Box& box, const Filter& filter) {
+  using namespace impl;
   State& state = *state_;
   State::check(box);
   if (state.free_slots.empty()) {
@@ -136,6 +135,7 @@ auto BroadPhase<N>::box(BodyId body) const -> const Box& {
 
 template <int N>
 BodyPairs BroadPhase<N>::step() {
+  using namespace impl;
   State& state = *state_;
   if (state.grid) state.grid->pack();
   state.tree.pack();
@@ -167,6 +167,7 @@ BodyPairs BroadPhase<N>::step() {
 template <int N>
 void BroadPhase<N>::query(const Box& region, std::vector<BodyId>& found,
                           const std::optional<Filter>& filter) const {
+  using namespace impl;
   const State& state = *state_;
   State::check(region);
   found.clear();
@@ -188,6 +189,7 @@ void BroadPhase<N>::query(const Box& region, std::vector<BodyId>& found,
 template <int N>
 void BroadPhase<N>::cast(const Vector& origin, const Vector& direction, float max_distance,
                          std::vector<BodyHit>& found, const std::optional<Filter>& filter) const {
+  using namespace impl;
   const State& state = *state_;
   require_finite(origin, "origin");
   require_finite(direction, "direction");

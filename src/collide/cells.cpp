@@ -99,9 +99,8 @@ PixelMask mask_of(const Image& image, const Vec4& atlas, const IsSolid& is_solid
 }  // namespace
 }  // namespace impl
 
-using namespace impl;
-
 std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape) {
+  using namespace impl;
   const CellCover cover(grid, shape);
   const CellRun columns = cover.along(0);
   const CellRun rows = cover.along(1);
@@ -123,6 +122,7 @@ std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape) {
 
 PixelMask::PixelMask(int width, int height)
     : width_(width), height_(height), row_words_((std::int64_t{width} + 63) / 64) {
+  using namespace impl;
   require_at_least(std::min(width, height), 0, "a mask's size");
   if (std::max(width, height) > 1 << 16)
     fail(ErrorCode::limit_exceeded, "a mask's side of {} is past the limit of 65536",
@@ -131,6 +131,7 @@ PixelMask::PixelMask(int width, int height)
 }
 
 PixelMask PixelMask::from_alpha(const Image& image, float cutoff, const Vec4& atlas) {
+  using namespace impl;
   return mask_of(image, atlas, [&](const Image::Pixel& pixel) {
     return static_cast<float>(pixel[3]) / 255 >= cutoff;
   });
@@ -138,12 +139,14 @@ PixelMask PixelMask::from_alpha(const Image& image, float cutoff, const Vec4& at
 
 PixelMask PixelMask::from_colour_key(const Image& image, const std::array<std::uint8_t, 3>& key,
                                      const Vec4& atlas) {
+  using namespace impl;
   return mask_of(image, atlas, [&](const Image::Pixel& pixel) {
     return !std::equal(key.begin(), key.end(), pixel.begin());
   });
 }
 
 void PixelMask::set(const Cell& cell, bool is_solid) {
+  using namespace impl;
   if (cell.minCoeff() < 0 || cell.x() >= width_ || cell.y() >= height_)
     fail(ErrorCode::invalid_argument, "the cell {},{} is outside a mask of {} by {}", cell.x(),
          cell.y(), width_, height_);
@@ -174,6 +177,7 @@ bool PixelMask::overlaps(const PixelMask& other, const Cell& offset) const {
 }
 
 bool PixelMask::overlaps(const Shape2& shape, const TileGrid& grid) const {
+  using namespace impl;
   const CellCover cover(grid, shape);
   const CellRun rows = cover.along(1);
   for (std::int64_t y = std::max<std::int64_t>(0, rows.first); y <= rows.last && y < height_; ++y) {

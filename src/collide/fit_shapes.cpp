@@ -122,9 +122,8 @@ class BoxFitter {
 }  // namespace
 }  // namespace impl
 
-using namespace impl;
-
 Sphere fit_sphere(std::span<const Vec3> points) {
+  using namespace impl;
   const Ball ball = enclosing_ball(relative_places(points), 3);
   const double radius = std::sqrt(ball.squared_radius);
   return {(ball.centre + points[0].cast<double>()).cast<float>(),
@@ -132,6 +131,7 @@ Sphere fit_sphere(std::span<const Vec3> points) {
 }
 
 OrientedBox fit_box(std::span<const Vec3> points) {
+  using namespace impl;
   const std::vector<Vec3d> all = relative_places(points);
   std::vector<Vec3d> normals;
   std::vector<bool> is_on_hull(points.size());
@@ -163,6 +163,7 @@ OrientedBox fit_box(std::span<const Vec3> points) {
 }
 
 Capsule fit_capsule(std::span<const Vec3> points) {
+  using namespace impl;
   const OrientedBox box = fit_box(points);
   Eigen::Index longest = 0;
   box.size.maxCoeff(&longest);

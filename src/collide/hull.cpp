@@ -8,8 +8,8 @@
 #include <kiln/geo/handles.hpp>
 
 #include "base/geometry.hpp"
-#include "base/predicates.hpp"
-#include "collide/triangles.hpp"
+#include "spatial/predicates.hpp"
+#include "spatial/triangles.hpp"
 
 namespace kiln::impl {
 namespace {

@@ -5,9 +5,7 @@
 #include "collide/solid.hpp"
 
 namespace kiln {
-
-using namespace impl;
-
+namespace impl {
 namespace {
 
 template <class Visit>
@@ -36,8 +34,10 @@ void sort_and_thin(std::vector<T>& list, const Key& key) {
 }
 
 }  // namespace
+}  // namespace impl
 
-MeshCollider::MeshCollider(const Snapshot& snapshot) : solid_(std::make_shared<Solid>(snapshot)) {}
+MeshCollider::MeshCollider(const Snapshot& snapshot)
+    : solid_(std::make_shared<impl::Solid>(snapshot)) {}
 
 const Snapshot& MeshCollider::snapshot() const {
   return solid_->snapshot();
@@ -48,20 +48,24 @@ bool MeshCollider::is_closed() const {
 }
 
 bool MeshCollider::contains(const Vec3& position) const {
+  using namespace impl;
   require_finite(position, "position");
   return solid_->contains(position);
 }
 
 Box3 bounds(const PlacedMesh& mesh) {
+  using namespace impl;
   const Eigen::AlignedBox3d box = Placed(mesh).bounds();
   return box.isEmpty() ? Box3() : rounded_out(box);
 }
 
 bool overlaps(const PlacedMesh& a, const PlacedMesh& b) {
+  using namespace impl;
   return solids_overlap(Placed(a), Placed(b));
 }
 
 bool overlaps(const PlacedMesh& mesh, const Shape3& shape, const std::optional<Filter>& filter) {
+  using namespace impl;
   const Placed placed(mesh);
   const Convex3 convex(shape);
   return find_faces_on(placed, convex, filter, [](std::uint32_t) { return true; }) ||
@@ -70,6 +74,7 @@ bool overlaps(const PlacedMesh& mesh, const Shape3& shape, const std::optional<F
 
 std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
     const PlacedMesh& a, const PlacedMesh& b, const Progress& progress) {
+  using namespace impl;
   const Placed first(a);
   const Placed second(b);
   std::vector<std::pair<PrimitiveId, PrimitiveId>> pairs;
@@ -87,6 +92,7 @@ std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primiti
 std::optional<std::vector<PrimitiveId>> touching_primitives(const PlacedMesh& mesh,
                                                             const Shape3& shape,
                                                             const std::optional<Filter>& filter) {
+  using namespace impl;
   const Placed placed(mesh);
   const Convex3 convex(shape);
   std::vector<PrimitiveId> primitives;

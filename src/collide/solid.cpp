@@ -6,8 +6,9 @@
 #include "base/disjoint_sets.hpp"
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "base/places.hpp"
 #include "snapshot/packed.hpp"
+#include "spatial/inside.hpp"
+#include "spatial/places.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -196,7 +197,7 @@ bool Solid::contains(const Vec3& position, std::span<const Filter> filters) cons
             (!filters.empty() && std::ranges::none_of(shell.filters, is_met)))
           return false;
         (shell.closure == Closure::wound ? winding : crossings) +=
-            crossing_along_x(position, face.corners);
+            triangle_crossing(position, face.corners);
         return segment_meets(position, position, face.corners);
       });
   return is_on_surface || winding != 0 || crossings % 2 != 0;

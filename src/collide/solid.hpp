@@ -8,9 +8,9 @@
 
 #include <kiln/collide/mesh_collider.hpp>
 
-#include "collide/box_tree.hpp"
 #include "collide/convex.hpp"
-#include "collide/triangles.hpp"
+#include "spatial/box_tree.hpp"
+#include "spatial/triangles.hpp"
 
 namespace kiln::impl {
 

@@ -9,7 +9,7 @@
 
 #include <kiln/io/files.hpp>
 
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 

@@ -43,6 +43,14 @@ Saver saver_for(const std::filesystem::path& path) {
   return find_format(path, &Format::write, "save");
 }
 
+void check_save_options(const std::filesystem::path& path, const SaveOptions& options) {
+  const Saver saver = saver_for(path);
+  require(saver != write_stl || options.encoding != Encoding::big_endian, "an STL file's encoding",
+          "binary or text", "big-endian");
+  if (saver != write_gltf) return;
+  for (const auto& [channel, name] : options.routes) check_route_channel(channel);
+}
+
 void check_image_path(const std::filesystem::path& path) {
   if (has_ending(path, ".png")) return;
   fail(ErrorCode::invalid_argument, "cannot save {}: a picture's name must end in .png",
@@ -64,6 +72,7 @@ LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& n
 
 SaveResult save(const Detail& detail, const std::filesystem::path& path,
                 const SaveOptions& options) {
+  impl::check_save_options(path, options);
   return impl::saver_for(path)(detail, path, options);
 }
 

@@ -17,6 +17,9 @@ using Saver = SaveResult (*)(const Detail&, const std::filesystem::path&, const 
 Reader reader_for(const std::filesystem::path& path);
 Saver saver_for(const std::filesystem::path& path);
 void check_image_path(const std::filesystem::path& path);
+/// Throws `invalid_argument` for what the file's format cannot do, whatever the model.
+void check_save_options(const std::filesystem::path& path, const SaveOptions& options);
+void check_route_channel(const std::string& channel);
 
 /// The first line of an OBJ file whose colours are not to be converted from sRGB.
 inline constexpr std::string_view obj_mask_line = "# Kiln: the vertex colours are masks, not sRGB";

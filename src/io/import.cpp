@@ -5,8 +5,8 @@
 #include <set>
 
 #include "base/text.hpp"
-#include "geo/combine.hpp"
-#include "geo/promote.hpp"
+#include "geo/attributes/promote.hpp"
+#include "geo/edit/combine.hpp"
 
 namespace kiln::impl {
 
@@ -36,7 +36,7 @@ std::string json_complaint(const std::exception& error) {
 
 Vec3* start_points(Store& store, std::size_t count) {
   store.reserve(store.points, count);
-  Vec3* positions = store.points.at("P").overwrite<Vec3>(count, count);
+  Vec3* positions = store.points.at(standard::position).overwrite<Vec3>(count, count);
   store.append_points(static_cast<std::uint32_t>(count), store.epoch);
   return positions;
 }
@@ -81,8 +81,8 @@ void join_points(Store& store, std::span<const std::uint32_t> firsts) {
   for (const Attribute& attribute : store.points.attributes) {
     const Column& values = attribute.values;
     bool differs = false;
-    for (std::size_t point = 0; point < firsts.size() && !differs && attribute.info.name != "P";
-         ++point)
+    for (std::size_t point = 0;
+         point < firsts.size() && !differs && attribute.info.name != standard::position; ++point)
       differs = std::memcmp(values.row(point), values.row(firsts[point]), values.stride()) != 0;
     if (differs) {
       if (!joined.vertices.find(attribute.info.name))

@@ -10,7 +10,7 @@
 #include <kiln/io/files.hpp>
 
 #include "base/fail.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 

@@ -50,21 +50,10 @@ inline void intersect(RTCScene scene, RTCRayHit& ray, Context& context, RTCFilte
   rtcIntersect1(scene, &ray, &arguments);
 }
 
-inline void intersect(RTCScene scene, const int* valid, RTCRayHit8& rays) {
-  rtcIntersect8(valid, scene, &rays);
-}
-inline void intersect(RTCScene scene, const int* valid, RTCRayHit16& rays) {
-  rtcIntersect16(valid, scene, &rays);
-}
-
-inline void occluded(RTCScene scene, RTCRay& ray) {
-  rtcOccluded1(scene, &ray);
-}
-inline void occluded(RTCScene scene, const int* valid, RTCRay8& rays) {
-  rtcOccluded8(valid, scene, &rays);
-}
-inline void occluded(RTCScene scene, const int* valid, RTCRay16& rays) {
-  rtcOccluded16(valid, scene, &rays);
+/// Calls one of Embree's queries with no filter. `lead` is its arguments up to the scene.
+template <class Query, class Rays, class... Lead>
+void trace(Query query, Rays& rays, Lead... lead) {
+  query(lead..., &rays, nullptr);
 }
 
 #else
@@ -78,33 +67,29 @@ inline void intersect(RTCScene scene, RTCRayHit& ray, Context& context, RTCFilte
   rtcIntersect1(scene, &context, &ray);
 }
 
-inline void intersect(RTCScene scene, const int* valid, RTCRayHit8& rays) {
+template <class Query, class Rays, class... Lead>
+void trace(Query query, Rays& rays, Lead... lead) {
   Context context;
   rtcInitIntersectContext(&context);
-  rtcIntersect8(valid, scene, &context, &rays);
-}
-inline void intersect(RTCScene scene, const int* valid, RTCRayHit16& rays) {
-  Context context;
-  rtcInitIntersectContext(&context);
-  rtcIntersect16(valid, scene, &context, &rays);
-}
-
-inline void occluded(RTCScene scene, RTCRay& ray) {
-  Context context;
-  rtcInitIntersectContext(&context);
-  rtcOccluded1(scene, &context, &ray);
-}
-inline void occluded(RTCScene scene, const int* valid, RTCRay8& rays) {
-  Context context;
-  rtcInitIntersectContext(&context);
-  rtcOccluded8(valid, scene, &context, &rays);
-}
-inline void occluded(RTCScene scene, const int* valid, RTCRay16& rays) {
-  Context context;
-  rtcInitIntersectContext(&context);
-  rtcOccluded16(valid, scene, &context, &rays);
+  query(lead..., &context, &rays);
 }
 
 #endif
+
+inline void intersect(RTCScene scene, const int* valid, RTCRayHit8& rays) {
+  trace(rtcIntersect8, rays, valid, scene);
+}
+inline void intersect(RTCScene scene, const int* valid, RTCRayHit16& rays) {
+  trace(rtcIntersect16, rays, valid, scene);
+}
+inline void occluded(RTCScene scene, RTCRay& ray) {
+  trace(rtcOccluded1, ray, scene);
+}
+inline void occluded(RTCScene scene, const int* valid, RTCRay8& rays) {
+  trace(rtcOccluded8, rays, valid, scene);
+}
+inline void occluded(RTCScene scene, const int* valid, RTCRay16& rays) {
+  trace(rtcOccluded16, rays, valid, scene);
+}
 
 }  // namespace kiln::impl::embree

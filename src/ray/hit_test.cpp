@@ -34,16 +34,16 @@ HitTest::HitTest(const Snapshot& snapshot, const std::optional<Filter>& filter, 
 
 float HitTest::alpha_at(std::size_t triangle, const Vec3& weights) const {
   float alpha = 1;
-  if (const auto own = stream_at<1>(snapshot_, "Alpha", triangle, weights)) alpha *= own->x();
-  if (const auto colour = stream_at<4>(snapshot_, "Cd", triangle, weights)) alpha *= colour->w();
-  const auto ranges = snapshot_.ranges();
-  const auto found = snapshot_.materials().find(
-      (std::ranges::upper_bound(ranges, 3 * triangle, {}, &DrawRange::first_index) - 1)->material);
-  if (found == snapshot_.materials().end()) return alpha;
-  const Image* image = found->second.colour_texture.image.get();
-  const auto uv = stream_at<2>(snapshot_, "uv", triangle, weights);
+  if (const auto own = stream_at<1>(snapshot_, standard::alpha, triangle, weights))
+    alpha *= own->x();
+  if (const auto colour = stream_at<4>(snapshot_, standard::colour, triangle, weights))
+    alpha *= colour->w();
+  const Material* material = Packed::of(snapshot_).material_of(triangle);
+  if (!material) return alpha;
+  const Image* image = material->colour_texture.image.get();
+  const auto uv = stream_at<2>(snapshot_, standard::uv, triangle, weights);
   if (image && uv && is_whole(*image)) alpha *= decode_pixel(pixel_at(*image, *uv)).w();
-  return alpha * found->second.alpha;
+  return alpha * material->alpha;
 }
 
 }  // namespace kiln::impl

@@ -3,10 +3,11 @@
 #include <kiln/ray/pick.hpp>
 
 #include "base/fail.hpp"
-#include "base/predicates.hpp"
 #include "base/view.hpp"
-#include "geo/edges.hpp"
+#include "geo/store/edges.hpp"
 #include "ray/scene.hpp"
+#include "spatial/inside.hpp"
+#include "spatial/predicates.hpp"
 
 namespace kiln {
 namespace impl {
@@ -126,14 +127,8 @@ Nearby nearest_on_edge(const Eigen::Vector4d& start, const Eigen::Vector4d& end,
 
 /// By the nonzero winding rule, so that a loop drawn twice round something holds it.
 bool is_in_lasso(std::span<const Vec2> lasso, const Vec2& pixel) {
-  int turns = 0;
-  for (std::size_t i = 0, before = lasso.size() - 1; i < lasso.size(); before = i++) {
-    const bool rises = lasso[i].y() > pixel.y();
-    if (rises != (lasso[before].y() > pixel.y()) &&
-        (signed_area(lasso[before], lasso[i], pixel) > 0) == rises)
-      turns += rises ? 1 : -1;
-  }
-  return turns != 0;
+  const auto corner = [&](std::size_t i) -> const Vec2& { return lasso[i]; };
+  return winding_number(lasso.size(), corner, pixel) != 0;
 }
 
 template <class Place, class Sees>
@@ -160,14 +155,14 @@ std::vector<std::uint32_t> slots_in_lasso(const Table& table, const Lens& lens,
 }  // namespace
 }  // namespace impl
 
-using namespace impl;
-
 Ray ray_through(const Viewport& viewport, const Vec2& cursor) {
+  using namespace impl;
   require_finite(cursor, "the cursor");
   return Lens(viewport).ray(cursor);
 }
 
 std::optional<Vec2> pixel_of(const Viewport& viewport, const Vec3& position) {
+  using namespace impl;
   return Lens(viewport).pixel(position);
 }
 
@@ -179,6 +174,7 @@ std::optional<Hit> pick_primitive(const Raycaster& raycaster, const Viewport& vi
 std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycaster,
                                   const Viewport& viewport, const Vec2& cursor,
                                   const PickOptions& options) {
+  using namespace impl;
   require_at_least(options.radius, 0, "radius");
   const Store& store = store_of(detail);
   const Lens lens(viewport);
@@ -199,6 +195,7 @@ std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycast
 std::optional<EdgePick> pick_edge(const Detail& detail, const Raycaster& raycaster,
                                   const Viewport& viewport, const Vec2& cursor,
                                   const PickOptions& options) {
+  using namespace impl;
   require_at_least(options.radius, 0, "radius");
   const Store& store = store_of(detail);
   const Lens lens(viewport);
@@ -242,6 +239,7 @@ std::vector<Vec2> box_lasso(const Vec2& from, const Vec2& to) {
 std::vector<PointId> lasso_points(const Detail& detail, const Raycaster& raycaster,
                                   const Viewport& viewport, std::span<const Vec2> lasso,
                                   const PickOptions& options) {
+  using namespace impl;
   const Store& store = store_of(detail);
   const Lens lens(viewport);
   const auto sees = [&](std::uint32_t point, const Vec3& place) {
@@ -258,6 +256,7 @@ std::vector<PointId> lasso_points(const Detail& detail, const Raycaster& raycast
 std::vector<PrimitiveId> lasso_primitives(const Detail& detail, const Raycaster& raycaster,
                                           const Viewport& viewport, std::span<const Vec2> lasso,
                                           const PickOptions& options) {
+  using namespace impl;
   const Store& store = store_of(detail);
   const Lens lens(viewport);
   const auto centre = [&](std::uint32_t primitive) -> Vec3 {

@@ -3,6 +3,7 @@
 #include <kiln/render/render.hpp>
 
 #include "base/fail.hpp"
+#include "base/options.hpp"
 #include "base/parallel.hpp"
 #include "base/view.hpp"
 #include "render/screen.hpp"
@@ -37,7 +38,7 @@ TileSpan tiles_under(const ScreenPolygon& polygon, int columns, int rows) {
   return left < right ? TileSpan{left, right, top, bottom} : TileSpan{};
 }
 
-void check_options(const RenderOptions& options) {
+void check_picture_size(const RenderOptions& options) {
   for (const int side : {options.width, options.height}) {
     require(side >= 1, "size", "at least 1", side);
     // The second bound is what the fixed-point edge functions have room for.
@@ -52,9 +53,19 @@ void check_options(const RenderOptions& options) {
 }  // namespace
 }  // namespace impl
 
+void RenderOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.add(background, "background", "R,G,B", "Linear colour behind the model", a_share);
+  list.flag(unlit, "unlit", "Show the colours as they are");
+  list.flag(wire, "wire", "Draw the edges of the polygons");
+  list.flag(painter, "painter", "No depth buffer: what is drawn later covers the rest");
+  camera.describe(list);
+}
+
 Image render(const Snapshot& snapshot, const RenderOptions& options) {
   using namespace impl;
   check_options(options);
+  check_picture_size(options);
   const View view(options.camera, 1.0 * options.width / options.height, snapshot.positions());
   const Shapes shapes(snapshot, view, options);
   const Screen screen(shapes, view, options.width, options.height);

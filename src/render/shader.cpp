@@ -39,11 +39,11 @@ Shader::Shader(const Shapes& shapes, const Screen& screen, const View& view,
       screen_(screen),
       view_(view),
       is_lit_(!options.unlit),
-      colours_(shapes.values<3>("Cd")),
-      four_channels_(shapes.values<4>("Cd")),
-      alphas_(shapes.values<1>("Alpha")),
-      uvs_(shapes.values<2>("uv")),
-      normals_(shapes.values<3>("N")) {}
+      colours_(shapes.values<3>(standard::colour)),
+      four_channels_(shapes.values<4>(standard::colour)),
+      alphas_(shapes.values<1>(standard::alpha)),
+      uvs_(shapes.values<2>(standard::uv)),
+      normals_(shapes.values<3>(standard::normal)) {}
 
 ShapeShader Shader::prepare(std::size_t shape) const {
   const auto vertices = shapes_.vertices(shape);

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "base/texels.hpp"
+#include "snapshot/packed.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -22,10 +23,9 @@ Shapes::Shapes(const Snapshot& snapshot, const View& view, const RenderOptions& 
       list_(sorter_.draw_list(snapshot, {.camera = camera_for(view, options.camera),
                                          .progress = part_of(options.progress, 0, 0)})),
       lines_(snapshot.line_indices()),
-      positions_(values<3>("P")) {
+      positions_(values<3>(standard::position)) {
   const auto add = [&](std::size_t count, std::string_view name, RenderState state) {
-    const auto found = snapshot.materials().find(name);
-    const Material* material = found == snapshot.materials().end() ? nullptr : &found->second;
+    const Material* material = Packed::of(snapshot).material_named(name);
     if (material && material->colour_texture.image) check_image(*material->colour_texture.image);
     if (options.painter) state.ztest = DepthTest::always;
     looks_.push_back({count + (looks_.empty() ? 0 : looks_.back().end), material, state});

@@ -4,22 +4,30 @@
 #include <kiln/shapes/shapes.hpp>
 
 #include "base/fail.hpp"
-#include "geo/store.hpp"
+#include "base/options.hpp"
+#include "geo/attributes/standard.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln {
 
+void BoxOptions::describe(OptionList& list) {
+  list.add(size, "size", "X,Y,Z", "Length along each axis",
+           {.range = Range::above(0), .spreads = true});
+  list.add(divisions, "divisions", "X,Y,Z", "Quads along each axis",
+           {.range = Range::from(1), .spreads = true});
+}
+
 Detail box(const BoxOptions& options) {
+  check_options(options);
   using BoxNode = Eigen::Vector3i;
   const BoxNode& counts = options.divisions;
-  for (const float side : options.size) impl::require_positive(side, "size");
-  for (const int count : counts) impl::require_at_least(count, 1, "divisions");
   const Eigen::Array3d n = counts.cast<double>();
   const double corners = 8 * (n.x() * n.y() + n.y() * n.z() + n.z() * n.x());
   impl::check_slot_count(options.limits, Domain::vertex,
                          static_cast<std::size_t>(std::min(corners, 1e18)));
   Detail detail(options.limits);
-  detail.add_attribute<Vec3>(Domain::vertex, "N");
-  detail.add_attribute<Vec2>(Domain::vertex, "uv");
+  detail.add_attribute<Vec3>(Domain::vertex, impl::standard::normal);
+  detail.add_attribute<Vec2>(Domain::vertex, impl::standard::uv);
 
   std::unordered_map<std::int64_t, PointId> points;
   const auto point_at = [&](const BoxNode& cell) {
@@ -53,8 +61,8 @@ Detail box(const BoxOptions& options) {
       }
       const auto vertices = detail.vertices(detail.add_polygon(ring));
       for (std::size_t i = 0; i < 4; ++i) {
-        detail.set<Vec3>(vertices[i], "N", normal.cast<float>());
-        detail.set<Vec2>(vertices[i], "uv",
+        detail.set<Vec3>(vertices[i], impl::standard::normal, normal.cast<float>());
+        detail.set<Vec2>(vertices[i], impl::standard::uv,
                          steps[i].cast<float>().cwiseQuotient(size.cast<float>()));
       }
     }

@@ -6,6 +6,8 @@
 
 #include "base/fail.hpp"
 #include "base/geometry.hpp"
+#include "base/options.hpp"
+#include "geo/attributes/standard.hpp"
 #include "shapes/lattice.hpp"
 
 namespace kiln {
@@ -24,8 +26,8 @@ class IcosphereBuilder {
  public:
   explicit IcosphereBuilder(const IcosphereOptions& options)
       : detail(options.limits), options_(options) {
-    detail.add_attribute<Vec3>(Domain::point, "N");
-    detail.add_attribute<Vec2>(Domain::vertex, "uv");
+    detail.add_attribute<Vec3>(Domain::point, impl::standard::normal);
+    detail.add_attribute<Vec2>(Domain::vertex, impl::standard::uv);
   }
 
   void add_face(const std::array<int, 3>& corners) {
@@ -54,7 +56,7 @@ class IcosphereBuilder {
     Vec3d sum = Vec3d::Zero();
     for (const auto& [weight, corner] : blend) sum += weight * icosahedron_corner(corner);
     found = detail.add_point((sum.normalized() * options_.radius).cast<float>());
-    detail.set<Vec3>(found, "N", sum.normalized().cast<float>());
+    detail.set<Vec3>(found, impl::standard::normal, sum.normalized().cast<float>());
     return found;
   }
 
@@ -62,13 +64,13 @@ class IcosphereBuilder {
     std::array<Vec2, 3> uvs;
     std::vector<bool> is_pole(3);
     for (std::size_t i = 0; i < 3; ++i) {
-      const Vec3d normal = detail.get<Vec3>(points[i], "N").cast<double>();
+      const Vec3d normal = detail.get<Vec3>(points[i], impl::standard::normal).cast<double>();
       uvs[i] = {impl::longitude(normal), static_cast<float>(1 - std::acos(normal.y()) / impl::pi)};
       is_pole[i] = normal.x() == 0 && normal.z() == 0;
     }
     impl::mend_wrapped_uvs(uvs, is_pole);
     const auto vertices = detail.vertices(detail.add_polygon(points));
-    for (std::size_t i = 0; i < 3; ++i) detail.set(vertices[i], "uv", uvs[i]);
+    for (std::size_t i = 0; i < 3; ++i) detail.set(vertices[i], impl::standard::uv, uvs[i]);
   }
 
   const IcosphereOptions& options_;
@@ -77,9 +79,14 @@ class IcosphereBuilder {
 
 }  // namespace
 
+void IcosphereOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.add(radius, "radius", "R", "Radius", above_zero);
+  list.add(frequency, "frequency", "N", "Parts in each edge of the icosahedron", from_one);
+}
+
 Detail icosphere(const IcosphereOptions& options) {
-  impl::require_positive(options.radius, "radius");
-  impl::require_at_least(options.frequency, 1, "frequency");
+  check_options(options);
   const int side = std::min(options.frequency, 1 << 20);
   impl::check_lattice_size(15 * side, side, options.limits);
   IcosphereBuilder builder(options);

@@ -5,7 +5,7 @@
 
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -45,10 +45,10 @@ struct Numbering {
 
 void add_lattice_points(Store& store, const Lattice& lattice, const Numbering& at) {
   const std::uint32_t count = at.point_count();
-  store.points.add(Attribute(Domain::point, "N", type_of<Vec3>));
+  store.points.add(Attribute(Domain::point, standard::normal, type_of<Vec3>));
   store.reserve(store.points, count);
-  Vec3* positions = store.points.at("P").overwrite<Vec3>(count, count);
-  Vec3* normals = store.points.at("N").overwrite<Vec3>(count, count);
+  Vec3* positions = store.points.at(standard::position).overwrite<Vec3>(count, count);
+  Vec3* normals = store.points.at(standard::normal).overwrite<Vec3>(count, count);
   parallel_tasks(at.lines, [&](std::size_t task) {
     const auto line = static_cast<std::uint32_t>(task);
     for (std::uint32_t column = 0; column < (at.is_pole(line) ? 1 : at.line_length); ++column) {
@@ -64,12 +64,12 @@ void add_lattice_points(Store& store, const Lattice& lattice, const Numbering& a
 void add_lattice_faces(Store& store, const Numbering& at) {
   const std::uint32_t face_count = at.rows * at.columns;
   const std::uint32_t vertex_count = at.first_vertex(at.rows);
-  store.vertices.add(Attribute(Domain::vertex, "uv", type_of<Vec2>));
+  store.vertices.add(Attribute(Domain::vertex, standard::uv, type_of<Vec2>));
   store.reserve(store.primitives, face_count);
   store.reserve(store.vertices, vertex_count);
   Corners* faces = store.corners.edit(0, face_count);
   std::uint32_t* points = store.vertex_points.edit(0, vertex_count);
-  Vec2* uvs = store.vertices.at("uv").overwrite<Vec2>(vertex_count, vertex_count);
+  Vec2* uvs = store.vertices.at(standard::uv).overwrite<Vec2>(vertex_count, vertex_count);
 
   parallel_tasks(at.rows, [&](std::size_t task) {
     const auto row = static_cast<std::uint32_t>(task);

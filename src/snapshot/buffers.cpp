@@ -8,7 +8,7 @@
 #include "base/fail.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "geo/numbers.hpp"
+#include "geo/attributes/numbers.hpp"
 
 namespace kiln {
 namespace impl {
@@ -59,8 +59,9 @@ class FieldSource {
  public:
   FieldSource(const Snapshot& snapshot, const VertexField& field, const Convention& convention)
       : stream_(snapshot.find_stream(field.attribute)),
-        alphas_(field.attribute == "Cd" && field.size == 4 ? snapshot.find_stream("Alpha")
-                                                           : nullptr),
+        alphas_(field.attribute == standard::colour && field.size == 4
+                    ? snapshot.find_stream(standard::alpha)
+                    : nullptr),
         convention_(convention),
         axes_(convention.axes.cast<double>()) {
     if (!stream_)

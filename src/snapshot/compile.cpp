@@ -3,16 +3,16 @@
 
 #include <kiln/snapshot/compile.hpp>
 
-#include "snapshot/pipeline.hpp"
+#include "snapshot/compile_stages.hpp"
 
 namespace kiln {
 namespace impl {
 
-/// One of a Snapshot's buffers, in the order of a CompilePipeline's marks.
+/// One of a Snapshot's buffers, in the order of a CompileStages's marks.
 struct PackedBuffer {
   PackedBuffer(const Packed& packed, std::size_t number) {
-    if (number >= CompilePipeline::first_stream) {
-      const Stream& stream = packed.streams.views[number - CompilePipeline::first_stream];
+    if (number >= CompileStages::first_stream) {
+      const Stream& stream = packed.streams.views[number - CompileStages::first_stream];
       bytes = stream.bytes;
       stride = component_bytes(stream.info.type.storage) * stream.info.type.size;
     } else {
@@ -21,7 +21,7 @@ struct PackedBuffer {
     }
   }
   static std::size_t indices_in_row(std::size_t number) {
-    return number < CompilePipeline::first_stream ? 3 - number : 1;
+    return number < CompileStages::first_stream ? 3 - number : 1;
   }
 
   std::span<const std::byte> bytes;
@@ -72,7 +72,7 @@ struct Compiler::Buffers {
   }
 
   std::shared_ptr<impl::Packed> packed = std::make_shared<impl::Packed>();
-  impl::CompilePipeline pipeline;
+  impl::CompileStages pipeline;
   bool is_latest = false;
   /// What compiles into other buffers have changed since these were used: each buffer's number, and
   /// its rows.
@@ -112,14 +112,14 @@ Snapshot Compiler::compile(const Detail& detail) {
 void Compiler::publish_changes(Buffers& latest) {
   constexpr std::size_t most_missed = 4096;
   const std::vector<impl::Marks>& marks = latest.pipeline.marks();
-  changes_.streams.resize(marks.size() - impl::CompilePipeline::first_stream);
+  changes_.streams.resize(marks.size() - impl::CompileStages::first_stream);
   for (const auto& other : buffers_)
     other->has_missed_all = other->has_missed_all || changes_.is_reshaped;
   for (std::size_t number = 0; number < marks.size(); ++number) {
     std::vector<Interval>& list =
         number == 0   ? changes_.indices
         : number == 1 ? changes_.line_indices
-                      : changes_.streams[number - impl::CompilePipeline::first_stream];
+                      : changes_.streams[number - impl::CompileStages::first_stream];
     list.clear();
     marks[number].for_each_run([&](std::size_t begin, std::size_t end) {
       const std::size_t factor = impl::PackedBuffer::indices_in_row(number);

@@ -5,7 +5,8 @@
 #include <bit>
 #include <cmath>
 
-#include "base/predicates.hpp"
+#include "spatial/inside.hpp"
+#include "spatial/predicates.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -151,9 +152,7 @@ bool EarClipper::is_inside_outline(const Vec2d& place, std::uint32_t start) {
     const Vec2d p = points_[corner].cast<double>() - place;
     corner = links_[corner].next;
     const Vec2d q = points_[corner].cast<double>() - place;
-    const bool is_left = p.x() * q.y() > p.y() * q.x();
-    if (p.y() <= 0 && q.y() > 0 && is_left) ++winding;
-    if (p.y() > 0 && q.y() <= 0 && !is_left) --winding;
+    winding += edge_crossing(p.y(), q.y(), 0, [&] { return p.x() * q.y() - p.y() * q.x(); });
     --spare_work_;
   } while (corner != start);
   return winding > 0;

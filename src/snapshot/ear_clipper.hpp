@@ -6,7 +6,7 @@
 
 #include <kiln/snapshot/triangulate_polygon.hpp>
 
-#include "snapshot/corner_tree.hpp"
+#include "spatial/corner_tree.hpp"
 
 namespace kiln::impl {
 

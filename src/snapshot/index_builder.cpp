@@ -14,7 +14,7 @@ std::uint32_t shape_count(Corners run) {
 }  // namespace
 
 const Attribute* material_attribute(const Store& store) {
-  return store.find_per_primitive("material", type_of<std::string>);
+  return store.find_per_primitive(standard::material, type_of<std::string>);
 }
 
 void IndexBuilder::lay_out(const Store& store, Packed& packed) {
@@ -103,6 +103,8 @@ void IndexBuilder::fill(const Store& store, const Weld& weld, Packed& packed) {
       }
       packed.triangles.primitives[place++] = primitive;
     });
+    // The layout counted on n - 2 triangles, whatever the polygon's shape.
+    KILN_ASSERT(place == starts_[primitive] + shape_count(run));
   };
 
   for_each_primitive(store, [&](std::uint32_t primitive, Triangulator& triangulator) {

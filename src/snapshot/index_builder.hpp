@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/array.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 #include "snapshot/marks.hpp"
 #include "snapshot/packed.hpp"
 #include "snapshot/triangulator.hpp"

@@ -8,7 +8,7 @@
 
 #include "base/array.hpp"
 #include "base/shared.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 #include "snapshot/settings.hpp"
 
 namespace kiln::impl {
@@ -37,6 +37,17 @@ struct PackedShapes {
 
 /// What a Snapshot is made of.
 struct Packed {
+  /// Null if the table has no such material.
+  const Material* material_named(std::string_view name) const {
+    const auto found = materials->find(name);
+    return found == materials->end() ? nullptr : &found->second;
+  }
+  const Material* material_of(std::size_t triangle) const {
+    const auto after =
+        std::ranges::upper_bound(triangles.ranges, 3 * triangle, {}, &DrawRange::first_index);
+    return material_named((after - 1)->material);
+  }
+
   static Snapshot publish(std::shared_ptr<const Packed> packed) {
     return Snapshot(std::move(packed));
   }

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/fail.hpp"
-#include "geo/numbers.hpp"
+#include "geo/attributes/numbers.hpp"
 
 namespace kiln::impl {
 namespace {

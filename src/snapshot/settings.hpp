@@ -7,7 +7,7 @@
 
 #include <kiln/base/filter.hpp>
 
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 
@@ -27,8 +27,9 @@ enum class Setting : std::uint8_t {
 };
 
 inline constexpr std::array<std::string_view, 11> setting_names{
-    "category", "mask",  "collision_group", "layer", "sort_order",  "sort_group",
-    "queue",    "ztest", "zwrite",          "blend", "alpha_cutoff"};
+    standard::category,   standard::mask,       standard::collision_group, standard::layer,
+    standard::sort_order, standard::sort_group, standard::queue,           standard::ztest,
+    standard::zwrite,     standard::blend,      standard::alpha_cutoff};
 
 /// A copy of a Detail's settings, from its primitives or else its detail. Any kind of number will
 /// do for a number. It keeps its buffers.

@@ -29,7 +29,7 @@ const Packed& Packed::of(const Snapshot& snapshot) {
   static const Packed empty = [] {
     Packed packed;
     packed.streams.resize(1);
-    packed.streams.prepare(0, Access::empty().points.at("P"), 0);
+    packed.streams.prepare(0, Access::empty().points.at(standard::position), 0);
     return packed;
   }();
   return snapshot.packed_ ? *snapshot.packed_ : empty;

@@ -7,7 +7,7 @@
 
 #include "base/array.hpp"
 #include "base/parallel.hpp"
-#include "geo/attribute.hpp"
+#include "geo/attributes/attribute.hpp"
 
 namespace kiln::impl {
 

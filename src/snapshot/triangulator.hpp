@@ -8,7 +8,7 @@
 #include <kiln/snapshot/triangulate_polygon.hpp>
 
 #include "base/float3.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 #include "snapshot/ear_clipper.hpp"
 
 namespace kiln::impl {

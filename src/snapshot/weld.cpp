@@ -1,3 +1,7 @@
+// Corners of a point share a render vertex where all the compiled attributes agree. Only the
+// corners on one point are ever compared, so no hash table is needed: count each point's variants,
+// sum the counts, and then number them.
+
 #include "snapshot/weld.hpp"
 
 #include <algorithm>
@@ -115,6 +119,7 @@ void Weld::number(const Store& store) {
         vertices_[first] = adjacency.first(point);
       } else {
         adjacency.for_each(point, [&](std::uint32_t vertex) {
+          KILN_ASSERT(variants_[vertex] < count);
           points_[first + variants_[vertex]] = point;
           vertices_[first + variants_[vertex]] = vertex;
         });

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/array.hpp"
-#include "geo/store.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln::impl {
 

@@ -1,5 +1,5 @@
 #include "base/geometry.hpp"
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

@@ -1,6 +1,6 @@
 // The surface fit, burial, refining, the scene and what is written.
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

@@ -1,6 +1,6 @@
 // Transfer, textures, projection and paint.
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {
@@ -85,6 +85,7 @@ TEST_CASE("a texture is sampled the right way up, as colour or as a mask") {
   CHECK(contains(load_textures(mesh), "lost.png"));
   sample_texture(mesh);
   sample_texture(mesh, {.image = four_pixels(), .is_mask = true, .attribute = "wear"});
+  REQUIRE(select_vertices(mesh, "@uv.u=1 ^@uv.v>0").size() == 1);
   for (const VertexId vertex : mesh.vertices()) {
     const Vec2 uv = mesh.get<Vec2>(vertex, "uv");
     if (uv == Vec2(0, 1)) CHECK(mesh.get<Vec3>(vertex, "Cd") == Vec3::UnitX());

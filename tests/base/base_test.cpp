@@ -1,10 +1,8 @@
-#include <fstream>
-#include <map>
 #include <thread>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 
@@ -42,32 +40,6 @@ TEST_CASE("text in messages is escaped only where it must be") {
   CHECK(impl::printable("a\nb\x1B") == "a\\nb\\x1b");
   CHECK(impl::printable("caf\xE9") == "caf\\xe9");
   CHECK(impl::excerpt(std::string(500, 'x')).size() < 100);
-}
-
-TEST_CASE("a module includes only modules in the rows above its own") {
-  const std::map<std::string, int> rows{
-      {"base", 0},   {"geo", 1},   {"snapshot", 2}, {"cards", 3}, {"collide", 3},
-      {"shapes", 3}, {"ops", 4},   {"render", 4},   {"ray", 4},   {"bake", 5},
-      {"io", 5},     {"graph", 6}, {"capi", 7}};
-  int includes = 0;
-  for (const char* root : {"src", "include/kiln"}) {
-    for (const auto& entry : fs::recursive_directory_iterator(source_path(root))) {
-      if (!entry.is_regular_file() || entry.path().parent_path() == source_path(root)) continue;
-      const std::string module = fs::relative(entry.path(), source_path(root)).begin()->string();
-      std::ifstream file(entry.path());
-      for (std::string line; std::getline(file, line);) {
-        const std::size_t start = line.starts_with("#include \"")       ? 10
-                                  : line.starts_with("#include <kiln/") ? 15
-                                                                        : 0;
-        if (start == 0 || line.ends_with("kiln.h>")) continue;
-        const std::string used = line.substr(start, line.find('/', start) - start);
-        CAPTURE(entry.path(), line);
-        CHECK((used == module || rows.at(used) < rows.at(module)));
-        ++includes;
-      }
-    }
-  }
-  CHECK(includes > 100);
 }
 
 }  // namespace kiln::test

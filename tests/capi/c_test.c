@@ -181,10 +181,82 @@ static void test_recipes_and_refusals(const char* recipe) {
   CHECK(strstr(kiln_last_output(), "\"bake-ao\"") != NULL);
 }
 
+/* Moves the first input up by the option, once for each further input. */
+static kiln_status lift(const kiln_handle* details, size_t count, const kiln_value* values,
+                        void* calls) {
+  char option[64];
+  const char* options[1];
+  ++*(int*)calls;
+  CHECK(values[0].count == 1 && values[2].count == 0 && values[2].text == NULL);
+  (void)snprintf(option, sizeof option, "translate=0,%g,0",
+                 values[0].numbers[0] * (double)(count - 1));
+  options[0] = option;
+  OK(kiln_run(details[0], "transform", 0, options, 1));
+  return strcmp(values[1].text, "badly") == 0 ? kiln_run(details[0], "fuze", 0, NULL, 0) : KILN_OK;
+}
+
+static float first_height(kiln_handle mesh) {
+  float position[3];
+  OK(kiln_detail_read(mesh, KILN_POINT, "P", KILN_FLOAT32, 3, 0, 1, position));
+  return position[1];
+}
+
+static void test_host_steps_and_results(void) {
+  const char* description =
+      "{\"name\": \"lift\", \"inputs\": 3, \"options\": ["
+      "{\"name\": \"by\", \"type\": \"real\", \"range\": [0, 9], \"default\": \"1\"},"
+      "{\"name\": \"how\", \"type\": \"choice\", \"choices\": [\"well\", \"badly\"], \"default\": "
+      "\"well\"},"
+      "{\"name\": \"spare\", \"type\": \"text\"}]}";
+  const char* recipe =
+      "{\"version\": 1, \"nodes\": {\"a\": {\"step\": \"input\"},"
+      "\"b\": {\"step\": \"lift\", \"inputs\": [\"a\", \"a\", \"a\"], \"by\": 4},"
+      "\"c\": {\"step\": \"extrude\", \"group\": \"0\"}}}";
+  const char* options[] = {"by=10", "how=badly", "group=0"};
+  static int calls = 0;
+  kiln_handle mesh = 0;
+  kiln_handle others[2];
+  kiln_handle graph = 0;
+  kiln_handle cooked = 0;
+  float start = 0;
+  OK(kiln_add_step(description, lift, &calls));
+  CHECK(kiln_add_step(description, lift, &calls) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_add_step("{\"name\": 3}", lift, &calls) == KILN_INVALID_ARGUMENT);
+  OK(kiln_describe_steps());
+  CHECK(strstr(kiln_last_output(), "well|badly") != NULL);
+
+  OK(kiln_detail_create(&mesh));
+  OK(kiln_run(mesh, "box", 0, NULL, 0));
+  start = first_height(mesh);
+  others[0] = others[1] = mesh;
+  OK(kiln_run_with(mesh, "lift", others, 2, NULL, 0));
+  CHECK(calls == 1 && first_height(mesh) == start + 2);
+  CHECK(kiln_run(mesh, "lift", mesh, NULL, 0) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_run_with(mesh, "lift", others, 2, options, 1) == KILN_INVALID_ARGUMENT);
+  CHECK(kiln_run_with(mesh, "lift", others, 2, options + 1, 1) == KILN_NOT_FOUND);
+  CHECK(strstr(kiln_last_error(), "'fuse'") != NULL);
+  CHECK(calls == 2 && first_height(mesh) == start + 2);
+
+  OK(kiln_graph_create_from_text(recipe, NULL, &graph));
+  OK(kiln_graph_set_input(graph, "a", mesh));
+  OK(kiln_graph_cook_node(graph, "b", &cooked));
+  CHECK(first_height(cooked) == start + 10);
+  OK(kiln_destroy(cooked));
+  OK(kiln_graph_cook(graph, &cooked));
+  CHECK(calls == 3 && strstr(kiln_last_results(), "\"pattern\":\"6-9\"") != NULL);
+  OK(kiln_run(mesh, "extrude", 0, options + 2, 1));
+  CHECK(strstr(kiln_last_results(), "\"pattern\":\"7-10\"") != NULL);
+  OK(kiln_destroy(cooked));
+  CHECK(strcmp(kiln_last_results(), "{}") == 0);
+  OK(kiln_destroy(graph));
+  OK(kiln_destroy(mesh));
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   test_editing();
   test_queries();
   test_recipes_and_refusals(argv[1]);
+  test_host_steps_and_results();
   return 0;
 }

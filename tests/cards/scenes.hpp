@@ -1,6 +1,6 @@
 #pragma once
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 

@@ -1,7 +1,7 @@
 #include <map>
 #include <set>
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

@@ -1,6 +1,6 @@
 #include <set>
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

@@ -1,8 +1,8 @@
 #include <set>
 
-#include "base/predicates.hpp"
-#include "collide/triangles.hpp"
-#include "support/support.hpp"
+#include "harness/harness.hpp"
+#include "spatial/predicates.hpp"
+#include "spatial/triangles.hpp"
 
 namespace kiln::test {
 namespace {
@@ -210,12 +210,15 @@ TEST_CASE("self-intersections are found, and neighbours are not taken for them")
   folded.add_polygon({folded.point_at(1), folded.point_at(0), folded.add_point({1, 1, 0})});
   CHECK(group_self_intersections(folded) == 2);
   folded.validate();
-  if (const auto folder = corpus()) {
-    Detail spot = load(*folder / "models/spot_quadrangulated.obj").detail;
-    Detail teapot = load(*folder / "models/teapot.obj").detail;
-    CHECK(group_self_intersections(spot) == 0);
-    CHECK(group_self_intersections(teapot) > 50);
-  }
+}
+
+TEST_CASE("a clean public model has no self-intersections, and one with crossing parts has") {
+  const auto folder = corpus();
+  if (!folder) return;
+  Detail spot = load(*folder / "models/spot_quadrangulated.obj").detail;
+  Detail teapot = load(*folder / "models/teapot.obj").detail;
+  CHECK(group_self_intersections(spot) == 0);
+  CHECK(group_self_intersections(teapot) > 50);
 }
 
 TEST_CASE("each piece's collider is closed, convex, and holds the piece") {

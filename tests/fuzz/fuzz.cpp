@@ -1,10 +1,7 @@
 // A libFuzzer target. KILN_FUZZ_FORMAT is a file's ending, ".json" for recipes or ".pattern".
 
 #include <cstdint>
-#include <fstream>
 #include <string>
-
-#include <unistd.h>
 
 #include <kiln/kiln.hpp>
 
@@ -24,13 +21,14 @@ void match(const std::string& pattern) {
 
 /// It is not cooked, since a sound recipe may take any time and read any file.
 void read_recipe(const std::string& text) {
-  static const std::filesystem::path path =
-      std::filesystem::temp_directory_path() / ("kiln-fuzz-" + std::to_string(getpid()) + ".json");
-  struct Remover {
-    ~Remover() { unlink(path.c_str()); }
-  } const remover;
-  std::ofstream(path, std::ios::binary) << text;
-  const kiln::Graph graph(path);
+  kiln::Graph graph = kiln::Graph::from_text(text);
+  // Each edit finds its place in the text by a scanner of Kiln's own.
+  const std::vector<kiln::RecipeNode> nodes = graph.nodes();
+  graph.add_parameter("fuzzed", 1);
+  graph.add({"fuzzed", "box"});
+  if (nodes.empty()) return;
+  graph.set_option(nodes.back().name, "note", "text");
+  graph.remove(nodes.back().name);
 }
 
 void read_model(const std::string& bytes, const std::string& format) {

@@ -2,7 +2,7 @@
 
 #include <sys/resource.h>
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

@@ -1,7 +1,7 @@
 // Files as the first release wrote them. Every later one must open them whole, so never rewrite
 // them.
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 

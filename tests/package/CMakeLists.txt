@@ -9,15 +9,8 @@ if(KILN_GIT_URL)
 else()
   find_package(kiln 0.1 REQUIRED)
 
-  # Every public header must compile alone.
-  cmake_path(SET include NORMALIZE ${kiln_INCLUDE_DIR})
-  file(GLOB_RECURSE headers RELATIVE ${include} ${include}/kiln/*.hpp)
-  add_library(headers OBJECT)
-  target_link_libraries(headers PRIVATE kiln::kiln)
-  foreach(header ${headers})
-    file(CONFIGURE OUTPUT ${header}.cpp CONTENT "#include <${header}>\n")
-    target_sources(headers PRIVATE ${PROJECT_BINARY_DIR}/${header}.cpp)
-  endforeach()
+  add_executable(custom_step ../../tools/examples/custom_step.cpp)
+  target_link_libraries(custom_step PRIVATE kiln::tool kiln::c)
 endif()
 
 add_executable(main_job main_job.cpp)

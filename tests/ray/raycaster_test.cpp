@@ -1,7 +1,7 @@
 #include <thread>
 
 #include "base/geometry.hpp"
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 namespace {

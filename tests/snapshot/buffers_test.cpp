@@ -1,4 +1,4 @@
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 

@@ -5,8 +5,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/geometry.hpp"
-#include "base/predicates.hpp"
-#include "support/support.hpp"
+#include "harness/harness.hpp"
+#include "spatial/predicates.hpp"
 
 namespace kiln::test {
 namespace {
@@ -219,8 +219,7 @@ TEST_CASE("the sign of an area is exact where plain doubles round it away") {
 TEST_CASE("the outer rings of public outlines are covered exactly") {
   const auto folder = corpus();
   if (!folder) return;
-  for (const auto& entry : fs::directory_iterator(*folder / "outlines")) {
-    if (entry.path().extension() != ".json") continue;
+  for (const auto& entry : files_in(*folder / "outlines", ".json")) {
     const auto rings = nlohmann::json::parse(read_bytes(entry.path()));
     Outline outline;
     for (const auto& corner : rings[0])

@@ -3,7 +3,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "support/support.hpp"
+#include "harness/harness.hpp"
 
 namespace kiln::test {
 
@@ -40,6 +40,24 @@ TEST_CASE("a wrong call is refused before any step runs") {
        {"render-state --queue late", "must be one of"},
        {"colour 1,0,0", "follows no option"},
        {"save", "FILE"},
+       {"revolve --segments 2", "at least 3 segments"},
+       {"revolve --degrees 0", "above 0 and at most 360"},
+       {"sort --domain vertex", "one of point|primitive"},
+       {"mirror --normal 0,0,0", "--normal must not be zero"},
+       {"extrude --back --distance -1", "with a back"},
+       {"bend --toward y", "must differ"},
+       {"capsule --height 0.1", "twice the radius"},
+       {"polygon --points 0,0,0", "at least 3 corners"},
+       {"delete --group @P.y", "is not a test"},
+       {"delete --group @P.y>high", "needs a number"},
+       {"wrangle P.y=nois(1)", "column 5"},
+       {"create-attribute --name P --domain vertex", "only be a point attribute"},
+       {"bake-curvature --refine 0.1", "needs a distance"},
+       {"bake-light --point-lights 0,0,0,-1,0,0", "colour must be at least 0"},
+       {"sample-texture --refine 0.1", "needs the surface fit"},
+       {"save a.stl --encoding big-endian", "binary or text"},
+       {"save a.glb --route Cd=NORMAL", "TEXCOORD_0 to"},
+       {"normals --quiet", "before the first step"},
        {"save a.xyz", ".obj, .glb, .gltf, .ply"}}));
   const TempFolder folder;
   const Outcome outcome = run_kiln("box save early.obj " + line, folder.path());
@@ -79,7 +97,7 @@ TEST_CASE("the examples run") {
   const TempFolder folder;
   fs::create_directory_symlink(source_path("data"), folder / "data");
   const auto run = [&](const std::string& name) {
-    const Outcome outcome = run_program({KILN_BIN_DIR "/example_" + name}, folder.path());
+    const Outcome outcome = run_program({program_path("example_" + name)}, folder.path());
     CHECK(outcome.status == 0);
     return outcome.output;
   };
@@ -89,8 +107,15 @@ TEST_CASE("the examples run") {
   CHECK(contains(counts,
                  "hard: 8 points, 24 vertices, 6 primitives -> 24 render vertices, 36 indices"));
   CHECK(contains(run("painted_sphere"), "360 frames, 23040 hits"));
-  CHECK(contains(run_program({KILN_BIN_DIR "/example_editor", "100"}, folder.path()).output,
+  CHECK(contains(run_program({program_path("example_editor"), "100"}, folder.path()).output,
                  "mirror matches"));
+  const std::string host = run("custom_step");
+  CHECK(contains(host, R"(From a recipe: {"height":5.5})"));
+  CHECK(contains(host, R"(From C: {"height":2.25})"));
+  const Outcome piled =
+      run_program({program_path("example_custom_step"), "--results", "box", "box", "box", "pile"},
+                  folder.path());
+  CHECK(contains(piled.output, R"({"height":3})"));
   run("readme");
   CHECK(contains(run("docs"), "polygon "));
   CHECK(folder.names() ==

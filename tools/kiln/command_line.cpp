@@ -1,135 +1,126 @@
-#include "command_line.hpp"
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <new>
 
-#include <algorithm>
-#include <span>
+#include <tbb/global_control.h>
 
-#include <CLI/App.hpp>
-#include <CLI/Config.hpp>
-#include <CLI/Formatter.hpp>
+#include <kiln/base/error.hpp>
+#include <kiln/command_line.hpp>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
-#include "help.hpp"
+#include "plan.hpp"
+#include "progress_bar.hpp"
 
 namespace kiln::tool {
-
-using impl::fail;
-using impl::Option;
-using impl::Step;
-
 namespace {
 
-/// Takes a step's options off the front of `arguments`, up to the first word that starts the next
-/// step. Returns nothing if help was asked for.
-std::optional<std::any> take_options(const Step& step, std::vector<std::string>& arguments) {
-  CLI::App app;
-  app.prefix_command();
-  std::vector<CLI::Option*> parsed;
-  for (const Option& option : step.options) {
-    CLI::Option* added = option.type == Option::Type::flag
-                             ? app.add_flag(option.label())->disable_flag_override()
-                             : app.add_option(option.label())->required(option.is_required);
-    if (option.is_repeatable) added->multi_option_policy(CLI::MultiOptionPolicy::TakeAll);
-    parsed.push_back(added);
+constexpr int step_failed = 1;
+constexpr int wrong_call = 2;
+
+std::atomic<int> interruption = 0;
+
+/// An interruption only sets a flag. The running step sees it through its Progress and unwinds,
+/// which removes any file that it had begun.
+void catch_interruptions() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const auto before = std::signal(number, [](int received) { interruption = received; });
+    if (before == SIG_IGN && number == SIGHUP)
+      static_cast<void>(std::signal(number, SIG_IGN));  // nohup
   }
-  std::ranges::reverse(arguments);  // CLI11 reads from the back.
-  try {
-    app.parse(std::move(arguments));
-  } catch (const CLI::CallForHelp&) {
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    if (const std::string_view text = error.what(); text.ends_with(" missing"))
-      fail(ErrorCode::invalid_argument, "{} needs a value", text.substr(0, text.find(':')));
-    fail(ErrorCode::invalid_argument, "{}", error.what());
-  }
-  arguments = app.remaining();
-  if (!arguments.empty() && arguments[0].starts_with('-')) {
-    const std::string& word = arguments[0];
-    const std::size_t first = std::min(word.find_first_not_of('-'), word.size());
-    if (!step.name.empty() && (word == "--quiet" || word.starts_with("--threads"))) {
-      fail(ErrorCode::invalid_argument, "{} goes before the first step", impl::excerpt(word));
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // A file size limit then fails the write.
+}
+
+class Runner {
+ public:
+  Runner(const Plan& plan, const Registry& registry, const std::string& program)
+      : plan_(plan), registry_(registry), program_(program) {}
+
+  /// Returns the exit status.
+  int run() {
+    std::optional<tbb::global_control> thread_limit;
+    if (plan_.threads)
+      thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *plan_.threads);
+    catch_interruptions();
+    if (plan_.leaves_a_model) warn("a model is never used; 'merge' joins the top two");
+    for (const Arguments& arguments : plan_.steps) {
+      if (interruption != 0) break;
+      try {
+        run_step(arguments);
+      } catch (const std::exception& error) {
+        const bool is_memory = dynamic_cast<const std::bad_alloc*>(&error) != nullptr;
+        std::cerr << program_ << ": " << arguments.step().name << ": "
+                  << (is_memory ? "out of memory" : error.what()) << '\n';
+        return step_failed;
+      }
     }
-    const Option& meant = step.option(word.substr(first, word.find('=') - first));
-    fail(ErrorCode::invalid_argument, "'{}' is spelled {}", impl::excerpt(word), meant.label());
+    return 0;
   }
 
-  std::any options = step.defaults;
-  for (std::size_t i = 0; i < parsed.size(); ++i) {
-    for (const std::string& text : parsed[i]->results())
-      step.options[i].assign(options, step.options[i].parse(text));
+ private:
+  void warn(const std::string& warning) const {
+    if (!plan_.quiet) std::cerr << program_ << ": warning: " << warning << '\n';
   }
-  if (step.check) step.check(options);
-  return options;
-}
 
-/// The options before the first step are read as those of a step that never runs.
-Step global_options() {
-  const auto threads = [](std::any& plan, const impl::Value& value) {
-    std::any_cast<Plan&>(plan).threads = static_cast<int>(value.numbers[0]);
-  };
-  const auto quiet = [](std::any& plan, const impl::Value&) {
-    std::any_cast<Plan&>(plan).quiet = true;
-  };
-  const auto version = [](std::any& plan, const impl::Value&) {
-    std::any_cast<Plan&>(plan).reply = "kiln " KILN_VERSION "\n";
-  };
-  return {.options = {{.name = "threads",
-                       .placeholder = "N",
-                       .type = Option::Type::integer,
-                       .range = {1, 4096},
-                       .assign = threads},
-                      {.name = "quiet", .assign = quiet},
-                      {.name = "version", .assign = version}},
-          .defaults = Plan()};
-}
+  /// The inputs are the top models, in the order in which they were pushed.
+  StepCall pop_inputs(std::size_t count) {
+    StepCall call;
+    if (count == 0) return call;
+    const auto first = stack_.end() - static_cast<std::ptrdiff_t>(count);
+    call.detail = std::move(*first);
+    call.others.assign(std::make_move_iterator(first + 1), std::make_move_iterator(stack_.end()));
+    stack_.erase(first, stack_.end());
+    return call;
+  }
 
-Plan reply(std::string text) {
-  return {.reply = std::move(text)};
-}
+  void run_step(const Arguments& arguments) {
+    const Step& step = arguments.step();
+    StepCall call = pop_inputs(step.inputs);
+    {
+      ProgressBar bar(step.name, !plan_.quiet);
+      call.progress = [&](float fraction) {
+        bar.show(fraction);
+        return interruption == 0;
+      };
+      registry_.run(arguments, call);
+    }
+    // Holes are closed, so that slots are the numbers that a user sees in a saved file.
+    if (!step.is_report) call.compact();
+    stack_.push_back(std::move(call.detail));
+    if (step.is_report) std::ranges::move(call.others, std::back_inserter(stack_));
+
+    for (const std::string& warning : call.warnings) warn(warning);
+    std::cout << call.output;
+    if (plan_.prints_results && !call.results.empty())
+      std::cout << R"({"step":")" << step.name << R"(","results":)" << to_json(call.results)
+                << "}\n";
+    if (!(std::cout << std::flush)) throw Error(ErrorCode::io, "cannot write to standard output");
+  }
+
+  const Plan& plan_;
+  const Registry& registry_;
+  const std::string& program_;
+  std::vector<Detail> stack_;
+};
 
 }  // namespace
-
-Plan parse_command_line(std::vector<std::string> arguments) {
-  const std::optional<std::any> globals = take_options(global_options(), arguments);
-  if (!globals) return reply(overview());
-  auto plan = std::any_cast<Plan>(*globals);
-  if (plan.reply) return plan;
-  if (arguments.empty()) fail(ErrorCode::invalid_argument, "no steps were given\n\n{}", overview());
-  if (arguments[0] == "help") {
-    if (arguments.size() == 1) return reply(overview());
-    return reply(arguments[1] == "--markdown" ? reference()
-                                              : step_help(impl::find_step(arguments[1])));
-  }
-
-  std::size_t depth = 0;
-  std::vector<bool> is_reported;  // For each model on the stack.
-  while (!arguments.empty()) {
-    if (!plan.steps.empty() && arguments[0].find_first_of("0123456789,./") == 0)
-      fail(ErrorCode::invalid_argument, "{0}: '{1}' follows no option; 'kiln help {0}' lists them",
-           plan.steps.back().step->name, impl::excerpt(arguments[0]));
-    const Step& step = impl::find_step(arguments[0]);
-    arguments.erase(arguments.begin());
-    try {
-      std::optional<std::any> options = take_options(step, arguments);
-      if (!options) return reply(step_help(step));
-      if (step.kind == Step::Kind::source) ++depth;
-      if (depth == 0) {
-        fail(ErrorCode::invalid_argument,
-             "there is no geometry yet; start with 'load FILE' or a shape");
-      }
-      if (step.kind == Step::Kind::combiner && --depth == 0) {
-        fail(ErrorCode::invalid_argument, "it needs two models on the stack, and there is one");
-      }
-      is_reported.resize(depth);
-      if (step.kind == Step::Kind::report) is_reported.back() = true;
-      plan.steps.push_back({&step, std::move(*options)});
-    } catch (const Error& error) {
-      fail(error.code(), "{}: {}", step.name, error.what());
-    }
-  }
-  plan.leaves_a_model =
-      std::find(is_reported.begin(), is_reported.end() - 1, false) != is_reported.end() - 1;
-  return plan;
-}
-
 }  // namespace kiln::tool
+
+int kiln::run_command_line(int argc, const char* const* argv, const Registry& steps) {
+  using namespace tool;
+  const std::string program = std::filesystem::path(argv[0]).filename().string();
+  Plan plan;
+  try {
+    plan = plan_command_line({argv + 1, argv + argc}, steps, program);
+  } catch (const std::exception& error) {
+    std::cerr << program << ": " << error.what() << '\n';
+    return wrong_call;
+  }
+  if (plan.reply) return std::cout << *plan.reply << std::flush ? 0 : step_failed;
+  const int status = Runner(plan, steps, program).run();
+  if (interruption != 0) {
+    // Dying of the signal is what tells a shell to stop its own loop too.
+    static_cast<void>(std::signal(interruption, SIG_DFL));
+    static_cast<void>(std::raise(interruption));
+  }
+  return status;
+}

@@ -13,7 +13,9 @@
 #include <vector>
 
 #include <kiln/base/filter.hpp>
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
@@ -52,6 +54,8 @@ struct BakeOptions {
   std::optional<float> ground{};      ///< The height of a level, mid-grey plane that does the same.
   std::optional<Filter> filter{};     ///< Rays pass through primitives that do not meet it.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct BakeResult {
@@ -63,19 +67,19 @@ struct BakeResult {
 
 /// The cosine-weighted share of the sky that is seen, 1 where it is open, as grey `Cd`. Both sides
 /// of every polygon occlude, within `distance`.
-BakeResult bake_ao(Detail& detail, const BakeOptions& options = {});
+KILN_API BakeResult bake_ao(Detail& detail, const BakeOptions& options = {});
 
 /// The mean direction of that open sky, of unit length, as `bent_normal`.
-BakeResult bake_bent_normals(Detail& detail, const BakeOptions& options = {});
+KILN_API BakeResult bake_bent_normals(Detail& detail, const BakeOptions& options = {});
 
 /// How deep the solid is behind the surface, up to `distance`, as `thickness`. A flat sheet has 0.
 /// Occluders play no part.
-BakeResult bake_thickness(Detail& detail, const BakeOptions& options = {});
+KILN_API BakeResult bake_thickness(Detail& detail, const BakeOptions& options = {});
 
 /// Mean curvature as `curvature`: 1 / radius on a sphere, and negative in hollows. With a finite
 /// `distance` it is averaged over that radius, which spreads sharp edges into bands; else it is
 /// measured between neighbouring points. Refining needs the distance.
-BakeResult bake_curvature(Detail& detail, const BakeOptions& options = {});
+KILN_API BakeResult bake_curvature(Detail& detail, const BakeOptions& options = {});
 
 struct PointLight {
   Vec3 position = Vec3::Zero();
@@ -93,13 +97,15 @@ struct Lighting {
   std::optional<Vec3> nadir{};              ///< Straight down. Unset, it is the horizon's.
   std::vector<PointLight> point_lights{};
   int bounces = 2;  ///< 0 to 64.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// The light that reaches the surface, as `Cd`: the colour that a white one would show. Multiply to
 /// keep the model's own colours. Faces glow on both sides with their material's `emission`, and
 /// bounces take on `Cd` times the material's colour. One channel gets the luminance. `distance`
 /// plays no part.
-BakeResult bake_light(Detail& detail, const Lighting& lighting = {},
-                      const BakeOptions& options = {});
+KILN_API BakeResult bake_light(Detail& detail, const Lighting& lighting = {},
+                               const BakeOptions& options = {});
 
 }  // namespace kiln

@@ -5,6 +5,8 @@
 #include <string>
 
 #include <kiln/bake/bake.hpp>
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/ray/raycaster.hpp>
 
 namespace kiln {
@@ -23,6 +25,8 @@ struct PaintOptions {
   /// A name, or one channel such as "Cd.g". A new name is a mask from 0.
   std::string attribute = "Cd";
   Combine combine = Combine::replace;
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct PaintResult {
@@ -34,7 +38,7 @@ struct PaintResult {
 /// stays good from dab to dab. The cost follows the brush once the attribute is in place: one that
 /// is on another domain moves to vertices, so that none of it is lost. Throws `stale_handle`,
 /// `type_mismatch` or `invalid_argument`.
-PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
-                  const PaintOptions& options = {});
+KILN_API PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
+                           const PaintOptions& options = {});
 
 }  // namespace kiln

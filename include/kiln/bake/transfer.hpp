@@ -11,6 +11,8 @@
 
 #include <kiln/bake/bake.hpp>
 #include <kiln/base/image.hpp>
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 
 namespace kiln {
 
@@ -30,6 +32,8 @@ struct TransferOptions {
   float refine = 0;  ///< As for a bake, as is the next.
   std::optional<int> max_triangles{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct TransferResult {
@@ -39,8 +43,8 @@ struct TransferResult {
 /// Copies attributes from the polygons of `source`, with the materials that they name. Each goes to
 /// the domain that it has there, and seams stay sharp. Throws `not_found`, `type_mismatch`, or
 /// `invalid_argument` if the source has no polygons.
-TransferResult transfer_attributes(Detail& detail, const Detail& source,
-                                   const TransferOptions& options = {});
+KILN_API TransferResult transfer_attributes(Detail& detail, const Detail& source,
+                                            const TransferOptions& options = {});
 
 struct SampleTextureOptions {
   Selection group{};  ///< Primitives.
@@ -53,11 +57,13 @@ struct SampleTextureOptions {
   float refine = 0;  ///< As for a bake, as is the next.
   std::optional<int> max_triangles{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Reads a texture at `uv`. If it has transparency and goes to all of `Cd`, that goes to `Alpha`.
 /// Throws `not_found` without `uv` or any texture.
-void sample_texture(Detail& detail, const SampleTextureOptions& options = {});
+KILN_API void sample_texture(Detail& detail, const SampleTextureOptions& options = {});
 
 struct ProjectOptions {
   Selection group{};  ///< Points.
@@ -68,6 +74,8 @@ struct ProjectOptions {
   bool align = false;       ///< Set the point attribute `N` to the normal of the face that is hit.
   std::string new_group{};  ///< A group for the points that landed.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct ProjectResult {
@@ -75,6 +83,7 @@ struct ProjectResult {
 };
 
 /// Moves points along a direction onto the polygons of `surface`.
-ProjectResult project(Detail& detail, const Detail& surface, const ProjectOptions& options = {});
+KILN_API ProjectResult project(Detail& detail, const Detail& surface,
+                               const ProjectOptions& options = {});
 
 }  // namespace kiln

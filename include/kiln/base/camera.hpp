@@ -3,6 +3,8 @@
 #include <optional>
 
 #include <kiln/base/math.hpp>
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 
 namespace kiln {
 
@@ -13,6 +15,8 @@ struct Camera {
   Vec3 up = Vec3::UnitY();
   float fov_degrees = 30;               ///< Vertical; above 0 and below 180.
   std::optional<float> ortho_height{};  ///< In model units. Set, it makes the view orthographic.
+
+  KILN_API void describe(OptionList& list);
 };
 
 }  // namespace kiln

@@ -3,6 +3,8 @@
 #include <stdexcept>
 #include <string>
 
+#include <kiln/export.h>
+
 namespace kiln {
 
 enum class ErrorCode {
@@ -19,7 +21,7 @@ enum class ErrorCode {
 
 /// What Kiln throws for bad input; the call's Detail is then as it was. After `std::bad_alloc` it
 /// is sound, but an operator may have made some of its changes, which `History::run` takes back.
-class Error : public std::runtime_error {
+class KILN_API Error : public std::runtime_error {
  public:
   Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
 

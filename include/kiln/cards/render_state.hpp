@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <optional>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -57,9 +59,11 @@ struct RenderStateOptions {
   std::optional<bool> zwrite{};
   std::optional<Blend> blend{};
   std::optional<float> alpha_cutoff{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Writes primitive attributes: `ztest` and `blend` as the names above, and the others as numbers.
-void set_render_state(Detail& detail, const RenderStateOptions& options);
+KILN_API void set_render_state(Detail& detail, const RenderStateOptions& options);
 
 }  // namespace kiln

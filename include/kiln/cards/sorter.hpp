@@ -12,8 +12,10 @@
 #include <vector>
 
 #include <kiln/base/camera.hpp>
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
 #include <kiln/cards/render_state.hpp>
+#include <kiln/export.h>
 #include <kiln/snapshot/snapshot.hpp>
 
 namespace kiln {
@@ -40,6 +42,8 @@ struct SortCardsOptions {
   /// one spot make 12.5 million. Splitting stops, and leaves conflicts, at an eighth of it more.
   std::size_t max_pairs = 16'000'000;
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// A card, or one piece of a card that was split, as a run of a DrawList's indices.
@@ -73,7 +77,7 @@ struct DrawList {
 /// result does not depend on the thread count or on earlier frames. One thread at a time may use
 /// it. Calls throw `invalid_argument`, `limit_exceeded`, or `type_mismatch` for a steering
 /// attribute.
-class CardSorter {
+class KILN_API CardSorter {
  public:
   CardSorter();
   CardSorter(CardSorter&& other) noexcept;
@@ -97,6 +101,6 @@ struct SortCardsResult {
 
 /// Puts the polygons in back-to-front order, with polylines after them, and replaces each that must
 /// be split by its pieces. Like `compact()`, it makes every handle stale.
-SortCardsResult sort_cards(Detail& detail, const SortCardsOptions& options = {});
+KILN_API SortCardsResult sort_cards(Detail& detail, const SortCardsOptions& options = {});
 
 }  // namespace kiln

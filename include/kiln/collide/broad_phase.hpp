@@ -9,6 +9,7 @@
 
 #include <kiln/base/filter.hpp>
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/handles.hpp>
 
 namespace kiln {
@@ -59,7 +60,7 @@ struct BroadPhaseOptions {
 /// Members throw `stale_handle`, and `invalid_argument` for a box that is not finite or is inside
 /// out.
 template <int Dimensions>
-class BroadPhase {
+class KILN_API BroadPhase {
  public:
   using Vector = Eigen::Matrix<float, Dimensions, 1>;
   using Box = Eigen::AlignedBox<float, Dimensions>;

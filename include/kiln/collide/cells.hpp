@@ -8,6 +8,7 @@
 
 #include <kiln/base/image.hpp>
 #include <kiln/collide/contact.hpp>
+#include <kiln/export.h>
 
 namespace kiln {
 
@@ -31,10 +32,10 @@ struct TileGrid {
 
 /// The cells that a shape touches, row by row. Throws `limit_exceeded` past 2^26 of them, and
 /// `invalid_argument`.
-std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape);
+KILN_API std::vector<Cell> cells_touching(const TileGrid& grid, const Shape2& shape);
 
 /// A bit for each cell: the solid pixels of a sprite, or the solid tiles of a map.
-class PixelMask {
+class KILN_API PixelMask {
  public:
   /// All clear. Throws `limit_exceeded` past 65,536 a side.
   PixelMask(int width, int height);

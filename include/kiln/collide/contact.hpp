@@ -9,6 +9,7 @@
 #include <vector>
 
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 
 namespace kiln {
 
@@ -49,21 +50,21 @@ struct Contact {
   float depth = 0;
 };
 
-std::optional<Contact<Vec2>> contact(const Shape2& first, const Shape2& second);
-std::optional<Contact<Vec3>> contact(const Shape3& first, const Shape3& second);
+KILN_API std::optional<Contact<Vec2>> contact(const Shape2& first, const Shape2& second);
+KILN_API std::optional<Contact<Vec3>> contact(const Shape3& first, const Shape3& second);
 
 /// Rounded outward, for a BroadPhase.
-Box2 bounds(const Shape2& shape);
-Box3 bounds(const Shape3& shape);
+KILN_API Box2 bounds(const Shape2& shape);
+KILN_API Box3 bounds(const Shape3& shape);
 
 // Shapes that hold all of some points, of which there must be at least one.
 
 /// The smallest.
-Sphere fit_sphere(std::span<const Vec3> points);
+KILN_API Sphere fit_sphere(std::span<const Vec3> points);
 /// The smallest of those that lie on the world's axes, on the points' own, or on a large face of
 /// their hull.
-OrientedBox fit_box(std::span<const Vec3> points);
+KILN_API OrientedBox fit_box(std::span<const Vec3> points);
 /// Along the longest side of that box.
-Capsule fit_capsule(std::span<const Vec3> points);
+KILN_API Capsule fit_capsule(std::span<const Vec3> points);
 
 }  // namespace kiln

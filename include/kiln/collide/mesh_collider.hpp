@@ -12,6 +12,7 @@
 #include <kiln/base/filter.hpp>
 #include <kiln/base/progress.hpp>
 #include <kiln/collide/contact.hpp>
+#include <kiln/export.h>
 #include <kiln/snapshot/snapshot.hpp>
 
 namespace kiln {
@@ -23,7 +24,7 @@ class Solid;
 /// A Snapshot's triangles in a tree of boxes. Its closed parts are solid whichever way they are
 /// wound, except that one wound against the part round it is a hollow. Corners at one position
 /// count as joined. Copies share the tree, and any number of threads may use it.
-class MeshCollider {
+class KILN_API MeshCollider {
  public:
   /// Builds the tree, in parallel. Triangles that are not finite are left out.
   explicit MeshCollider(const Snapshot& snapshot);
@@ -46,18 +47,18 @@ struct PlacedMesh {
 };
 
 /// For a BroadPhase. It is empty for a mesh with no triangles.
-Box3 bounds(const PlacedMesh& mesh);
+KILN_API Box3 bounds(const PlacedMesh& mesh);
 
 /// These stop at the first contact.
-bool overlaps(const PlacedMesh& a, const PlacedMesh& b);
-bool overlaps(const PlacedMesh& mesh, const Shape3& shape,
-              const std::optional<Filter>& filter = {});
+KILN_API bool overlaps(const PlacedMesh& a, const PlacedMesh& b);
+KILN_API bool overlaps(const PlacedMesh& mesh, const Shape3& shape,
+                       const std::optional<Filter>& filter = {});
 
 /// Nothing if they do not collide. Otherwise the primitives that touch, in slot order and each
 /// once: none, if the one lies wholly inside the other. `progress` hears only 0, and can cancel.
-std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
+KILN_API std::optional<std::vector<std::pair<PrimitiveId, PrimitiveId>>> touching_primitives(
     const PlacedMesh& a, const PlacedMesh& b, const Progress& progress = {});
-std::optional<std::vector<PrimitiveId>> touching_primitives(
+KILN_API std::optional<std::vector<PrimitiveId>> touching_primitives(
     const PlacedMesh& mesh, const Shape3& shape, const std::optional<Filter>& filter = {});
 
 }  // namespace kiln

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/handles.hpp>
 
 namespace kiln {
@@ -49,7 +50,7 @@ struct AttributeInfo {
 namespace impl {
 
 /// Throws `type_mismatch` unless `info` has this type.
-void expect_type(const AttributeInfo& info, ValueType type);
+KILN_API void expect_type(const AttributeInfo& info, ValueType type);
 
 /// Size 0 marks a C++ type that no attribute can have.
 template <class T>

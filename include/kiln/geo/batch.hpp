@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -30,7 +31,7 @@ struct Corner {
 /// The Detail does not change before `commit()`, must outlive the Batch, and must not gain,
 /// lose or reorder elements meanwhile (`invalid_argument`). The cost follows the edit, not the
 /// mesh. New elements go at the end and do not reuse holes.
-class Batch {
+class KILN_API Batch {
  public:
   explicit Batch(Detail& detail);
   Batch(const Batch&) = delete;

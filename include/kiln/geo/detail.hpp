@@ -13,6 +13,7 @@
 #include <kiln/base/error.hpp>
 #include <kiln/base/limits.hpp>
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/attribute.hpp>
 #include <kiln/geo/handles.hpp>
 #include <kiln/geo/material.hpp>
@@ -46,7 +47,7 @@ struct SlotMap {
 ///
 /// Members throw `stale_handle` for a handle that the Detail does not contain, `not_found` for an
 /// unknown name and `type_mismatch` for a wrong T. One that throws has changed nothing.
-class Detail {
+class KILN_API Detail {
  public:
   Detail();
   explicit Detail(const Limits& limits);

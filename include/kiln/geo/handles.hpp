@@ -8,6 +8,7 @@
 #include <iterator>
 
 #include <kiln/base/math.hpp>
+#include <kiln/base/slot.hpp>
 
 namespace kiln {
 
@@ -17,9 +18,6 @@ struct Store;
 
 /// Where an attribute lives. A primitive lists vertices, and each vertex names one point.
 enum class Domain : std::uint8_t { point, vertex, primitive, detail };
-
-/// The slot of no element.
-inline constexpr std::uint32_t no_slot = 0xFFFFFFFF;
 
 /// A checked handle to an element of a Detail and of its copies; null by default. Using one whose
 /// element is gone throws `stale_handle` in every build.
@@ -41,25 +39,31 @@ using PointId = Id<Domain::point>;
 using VertexId = Id<Domain::vertex>;
 using PrimitiveId = Id<Domain::primitive>;
 
+namespace impl {
+/// What the standard library asks of an iterator that gives handles by value.
+template <Domain D>
+struct HandleIterator {
+  using iterator_category = std::forward_iterator_tag;
+  using value_type = Id<D>;
+  using difference_type = std::ptrdiff_t;
+  using pointer = void;
+  using reference = Id<D>;
+};
+}  // namespace impl
+
 /// Handles in consecutive slots: the corners of a primitive, or elements that were added together.
 /// It is a plain value that refers to no Detail.
 template <Domain D>
 class IdRange {
  public:
-  class Iterator {
+  class Iterator : public impl::HandleIterator<D> {
    public:
-    using iterator_category = std::forward_iterator_tag;
-    using value_type = Id<D>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = void;
-    using reference = Id<D>;
-
     Iterator() = default;
     explicit Iterator(Id<D> id) : id_(id) {}
     Id<D> operator*() const { return id_; }
     Iterator& operator++() { return ++id_.slot, *this; }
     Iterator operator++(int) { return Iterator({id_.slot++, id_.generation}); }
-    bool operator==(const Iterator&) const = default;
+    bool operator==(const Iterator& other) const { return id_ == other.id_; }
 
    private:
     Id<D> id_;
@@ -90,14 +94,8 @@ class Walk {
  public:
   using Step = Id<D> (*)(const impl::Store&, std::uint32_t slot);
 
-  class Iterator {
+  class Iterator : public impl::HandleIterator<D> {
    public:
-    using iterator_category = std::forward_iterator_tag;
-    using value_type = Id<D>;
-    using difference_type = std::ptrdiff_t;
-    using pointer = void;
-    using reference = Id<D>;
-
     Iterator() = default;
     Iterator(const impl::Store* store, Step step, Id<D> id) : store_(store), step_(step), id_(id) {}
     Id<D> operator*() const { return id_; }

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -25,7 +26,7 @@ struct HistoryOptions {
 ///
 /// Edits that were not recorded are never lost: `run`, `undo` and `redo` first make them a step
 /// with no name.
-class History {
+class KILN_API History {
  public:
   explicit History(Detail& detail, const HistoryOptions& options = {});
   /// What was moved from may only be assigned to or destroyed.

@@ -8,6 +8,7 @@
 
 #include <kiln/base/image.hpp>
 #include <kiln/base/math.hpp>
+#include <kiln/base/options.hpp>
 
 namespace kiln {
 
@@ -18,6 +19,13 @@ struct Texture {
   std::shared_ptr<const Image> image{};
   /// In place of a path: the bytes of a PNG or JPEG that lay inside a model's file.
   std::shared_ptr<const std::string> encoded{};
+};
+
+template <>
+struct impl::FieldType<Texture> : impl::TextField<Texture> {
+  static void write(Texture& field, std::span<const double> /*numbers*/, std::string_view text) {
+    field = {text.empty() ? std::filesystem::path() : std::filesystem::absolute(text)};
+  }
 };
 
 /// A metallic-roughness surface. A primitive uses the one that its `material` attribute names.

@@ -7,6 +7,8 @@
 #include <utility>
 #include <vector>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -51,9 +53,13 @@ class Selection {
   std::vector<std::pair<std::uint32_t, std::uint32_t>> handles_;
 };
 
+template <>
+struct impl::FieldType<Selection> : impl::TextField<Selection> {};
+
 /// The selected elements, in slot order.
-std::vector<PointId> select_points(const Detail& detail, const Selection& selection);
-std::vector<VertexId> select_vertices(const Detail& detail, const Selection& selection);
-std::vector<PrimitiveId> select_primitives(const Detail& detail, const Selection& selection);
+KILN_API std::vector<PointId> select_points(const Detail& detail, const Selection& selection);
+KILN_API std::vector<VertexId> select_vertices(const Detail& detail, const Selection& selection);
+KILN_API std::vector<PrimitiveId> select_primitives(const Detail& detail,
+                                                    const Selection& selection);
 
 }  // namespace kiln

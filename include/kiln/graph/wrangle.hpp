@@ -4,7 +4,9 @@
 #include <map>
 #include <string>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -16,11 +18,13 @@ struct WrangleOptions {
   /// Further names; a tuple is "a.0", "a.1".
   std::map<std::string, double, std::less<>> constants{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Runs assignments on each selected element, in parallel, adding the attributes that are new.
 /// Throws `invalid_argument`, pointing at the place, for a fault in the code or a result that is
 /// not finite.
-void wrangle(Detail& detail, const WrangleOptions& options);
+KILN_API void wrangle(Detail& detail, const WrangleOptions& options);
 
 }  // namespace kiln

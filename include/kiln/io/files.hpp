@@ -12,6 +12,7 @@
 #include <kiln/base/image.hpp>
 #include <kiln/base/limits.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -31,12 +32,12 @@ struct LoadResult {
 
 /// Reads `.obj`, `.gltf`, `.glb`, `.ply`, `.stl`, `.geo`, `.bgeo` or `.bgeo.sc`. Throws `io`,
 /// `limit_exceeded`, or `bad_file` with the name and the cause.
-LoadResult load(const std::filesystem::path& path, const LoadOptions& options = {});
+KILN_API LoadResult load(const std::filesystem::path& path, const LoadOptions& options = {});
 
 /// The same for a file's bytes. `name` gives the format, and the place of any file that this one
 /// names.
-LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& name,
-                const LoadOptions& options = {});
+KILN_API LoadResult load(std::span<const std::byte> bytes, const std::filesystem::path& name,
+                         const LoadOptions& options = {});
 
 enum class Encoding : std::uint8_t { binary, text, big_endian };
 
@@ -63,17 +64,17 @@ struct SaveResult {
 /// The file is written under another name and renamed, so a failed or cancelled save leaves an old
 /// file whole. Throws `io`, or `invalid_argument` for an unknown extension or a value that is not
 /// finite.
-SaveResult save(const Detail& detail, const std::filesystem::path& path,
-                const SaveOptions& options = {});
+KILN_API SaveResult save(const Detail& detail, const std::filesystem::path& path,
+                         const SaveOptions& options = {});
 
 /// Reads PNG, JPEG, TGA or BMP, as 8 bits a channel. Throws `io`, `bad_file` or `limit_exceeded`.
-Image load_image(const std::filesystem::path& path, const Limits& limits = {});
+KILN_API Image load_image(const std::filesystem::path& path, const Limits& limits = {});
 
 /// Reads the pixels of each material's colour texture that lacks them. One that cannot be read
 /// gets a warning.
-Warnings load_textures(Detail& detail);
+KILN_API Warnings load_textures(Detail& detail);
 
 /// Writes `.png`, as safely as geometry.
-void save(const Image& image, const std::filesystem::path& path);
+KILN_API void save(const Image& image, const std::filesystem::path& path);
 
 }  // namespace kiln

@@ -10,6 +10,8 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -26,10 +28,12 @@ struct TransformOptions {
   Vec3 rotate = Vec3::Zero();  ///< Degrees about X, then Y, then Z.
   Vec3 scale = Vec3::Ones();
   Vec3 pivot = Vec3::Zero();
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Scales, then rotates, both about the pivot, then translates.
-void transform(Detail& detail, const TransformOptions& options = {});
+KILN_API void transform(Detail& detail, const TransformOptions& options = {});
 
 struct MatchSizeOptions {
   Selection group{};  ///< Points.
@@ -38,20 +42,24 @@ struct MatchSizeOptions {
   bool stretch = false;  ///< Scale each axis by itself.
   Vec3 anchor = Vec3::Zero();  ///< A place in the bounds: -1 is an axis's low side, and 1 its high.
   Vec3 at = Vec3::Zero();      ///< Where the anchor goes.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Scales and moves by the bounding box.
-void match_size(Detail& detail, const MatchSizeOptions& options = {});
+KILN_API void match_size(Detail& detail, const MatchSizeOptions& options = {});
 
 struct MergeOptions {
   Selection group{};        ///< Primitives of `other`. All of them brings its unused points too.
   std::string new_group{};  ///< If not empty, a primitive group of just what was added.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Adds `other`. An attribute that one side lacks takes its default there, except that `N` is
 /// computed, and one on different domains moves to vertices. `detail` wins for detail attributes
 /// and materials. Throws `type_mismatch` if an attribute has two types.
-Made merge(Detail& detail, const Detail& other, const MergeOptions& options = {});
+KILN_API Made merge(Detail& detail, const Detail& other, const MergeOptions& options = {});
 
 struct MirrorOptions {
   Selection group{};  ///< Primitives.
@@ -60,10 +68,12 @@ struct MirrorOptions {
   /// Points this near the plane move onto it and are shared. Unset, it is 1e-5 of the size.
   std::optional<float> weld{};
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Adds a reflection. Faces that lie in the plane would end up inside the result, and are removed.
-void mirror(Detail& detail, const MirrorOptions& options = {});
+KILN_API void mirror(Detail& detail, const MirrorOptions& options = {});
 
 struct CopyOptions {
   Selection group{};  ///< Primitives.
@@ -75,10 +85,12 @@ struct CopyOptions {
   std::string
       index_attribute{};  ///< If not empty, an integer on primitives that numbers the copies.
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Adds copies, each transformed once more than the last.
-Made copy(Detail& detail, const CopyOptions& options = {});
+KILN_API Made copy(Detail& detail, const CopyOptions& options = {});
 
 struct CopyToPointsOptions {
   Selection group{};  ///< Points of the targets.
@@ -88,13 +100,16 @@ struct CopyToPointsOptions {
   /// filters.
   bool no_overlap = false;
   bool upright = false;  ///< Pay no heed to `N`, so that what stands along +Y still does.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces `detail` by a copy of it on each target point. A copy is scaled by `scale` times
 /// `pscale` and turned by `orient`; without that, its +Z aims along `N` with +Y toward `up`. The
 /// targets' other point attributes and their point groups go to the points of each copy, which
 /// keeps its own texture coordinates and what it has on other domains.
-Made copy_to_points(Detail& detail, const Detail& targets, const CopyToPointsOptions& options = {});
+KILN_API Made copy_to_points(Detail& detail, const Detail& targets,
+                             const CopyToPointsOptions& options = {});
 
 struct ScatterOptions {
   Selection group{};  ///< Polygons.
@@ -104,10 +119,12 @@ struct ScatterOptions {
   float spacing = 0;  ///< No two points are this near. Fewer than `count` may then fit.
   std::uint32_t seed = 0;
   std::string new_group{};  ///< A point group.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces the geometry by random points on its polygons. Every attribute and group that a corner
 /// sees there becomes one of the points, and `N` is the face's if there was none.
-Made scatter(Detail& detail, const ScatterOptions& options = {});
+KILN_API Made scatter(Detail& detail, const ScatterOptions& options = {});
 
 }  // namespace kiln

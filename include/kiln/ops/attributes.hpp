@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -21,35 +23,43 @@ struct CreateAttributeOptions {
   /// Unset, it is that of the attribute if it exists; else float32, or int64 for a filter's bits.
   std::optional<Storage> storage{};
   std::optional<Role> role{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets the selected elements to one value. Throws `type_mismatch` if the name has another type.
-void create_attribute(Detail& detail, const CreateAttributeOptions& options);
+KILN_API void create_attribute(Detail& detail, const CreateAttributeOptions& options);
 
 struct DeleteAttributeOptions {
   std::string name{};  ///< May have wildcards, which never match `P`.
   std::optional<Domain> domain{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Throws `not_found` if a name without wildcards matches nothing.
-void delete_attribute(Detail& detail, const DeleteAttributeOptions& options);
+KILN_API void delete_attribute(Detail& detail, const DeleteAttributeOptions& options);
 
 struct RenameAttributeOptions {
   std::string name{};
   std::string to{};  ///< Must be free.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Throws `not_found`, or `invalid_argument` if the new name is taken.
-void rename_attribute(Detail& detail, const RenameAttributeOptions& options);
+KILN_API void rename_attribute(Detail& detail, const RenameAttributeOptions& options);
 
 struct CopyAttributeOptions {
   Selection group{};
   std::string name{};
   std::string to{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Copies values to another name on the same domain.
-void copy_attribute(Detail& detail, const CopyAttributeOptions& options);
+KILN_API void copy_attribute(Detail& detail, const CopyAttributeOptions& options);
 
 enum class Reduction : std::uint8_t { mean, min, max, sum, first };
 
@@ -58,11 +68,13 @@ struct PromoteOptions {
   Domain to = Domain::point;
   Reduction method = Reduction::mean;  ///< For integers and strings, the mean is the first.
   std::string new_name{};  ///< If not empty, the result's name; the original then stays.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Moves an attribute to another domain, reducing the values of the elements that each new one
 /// touches.
-void promote(Detail& detail, const PromoteOptions& options);
+KILN_API void promote(Detail& detail, const PromoteOptions& options);
 
 struct RandomiseOptions {
   Selection group{};
@@ -74,19 +86,23 @@ struct RandomiseOptions {
   bool linked = false;  ///< One random number for all components: a blend from `min` to `max`.
   std::string by{};     ///< If not empty, elements with the same value of this get the same number.
   std::uint32_t seed = 0;
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Uniform values. An integer takes either end, and a quaternion or normal is made unit length.
-void randomise(Detail& detail, const RandomiseOptions& options = {});
+KILN_API void randomise(Detail& detail, const RandomiseOptions& options = {});
 
 struct ColourOptions {
   Selection group{};
   Vec3 colour = Vec3::Ones();
   Domain domain = Domain::point;
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets `Cd`.
-void colour(Detail& detail, const ColourOptions& options = {});
+KILN_API void colour(Detail& detail, const ColourOptions& options = {});
 
 struct ColourRampOptions {
   Selection group{};
@@ -94,10 +110,12 @@ struct ColourRampOptions {
   std::vector<Vec3> colours{Vec3::Zero(), Vec3::Ones()};  ///< Evenly spaced.
   std::optional<Vec2> range{};  ///< The values at the two ends; unset, the least and the greatest.
   Domain domain = Domain::point;
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets `Cd` from a number.
-void colour_ramp(Detail& detail, const ColourRampOptions& options = {});
+KILN_API void colour_ramp(Detail& detail, const ColourRampOptions& options = {});
 
 struct AssignMaterialOptions {
   Selection group{};  ///< Primitives.
@@ -110,10 +128,12 @@ struct AssignMaterialOptions {
   std::optional<bool> double_sided{};
   std::optional<Texture> colour_texture{};
   std::optional<Texture> normal_texture{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets `material`, adds the name to the table if it is new, and sets the fields that are given.
-void assign_material(Detail& detail, const AssignMaterialOptions& options);
+KILN_API void assign_material(Detail& detail, const AssignMaterialOptions& options);
 
 enum class Measure : std::uint8_t { area, perimeter, volume };
 
@@ -121,21 +141,25 @@ struct MeasureOptions {
   Selection group{};  ///< Primitives.
   Measure what = Measure::area;
   std::string name{};  ///< Empty for the name of the measure.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Writes a float on primitives. A face's volume is that of its cone to the origin, so the sum over
 /// a closed surface is what it encloses.
-void measure(Detail& detail, const MeasureOptions& options = {});
+KILN_API void measure(Detail& detail, const MeasureOptions& options = {});
 
 struct ConnectivityOptions {
   Selection group{};  ///< Primitives. They are joined by the points that they share.
   std::string name = "piece";
   Domain domain = Domain::primitive;  ///< Or point.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Numbers the connected pieces from 0, in order of their first primitive, and returns how many
 /// there are. Elements in none get -1.
-std::size_t connectivity(Detail& detail, const ConnectivityOptions& options = {});
+KILN_API std::size_t connectivity(Detail& detail, const ConnectivityOptions& options = {});
 
 struct SortOptions {
   Selection group{};
@@ -143,11 +167,13 @@ struct SortOptions {
   std::string by = "P.y";             ///< A number, a string attribute, or empty for a shuffle.
   bool descending = false;
   std::uint32_t seed = 0;
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Reorders the selected elements among their places, stably, and compacts: every handle goes
 /// stale.
-SlotMap sort(Detail& detail, const SortOptions& options = {});
+KILN_API SlotMap sort(Detail& detail, const SortOptions& options = {});
 
 enum class Projection : std::uint8_t { planar, box, cylindrical, spherical };
 
@@ -156,10 +182,12 @@ struct ProjectUvOptions {
   Projection projection = Projection::box;
   Vec3 axis = Vec3::UnitY();  ///< What a plane faces, or a cylinder or sphere stands along.
   Vec2 scale = Vec2::Ones();
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets `uv` on vertices, over the selection's bounds. A box keeps the same density on all sides. A
 /// face across the seam of a cylinder or sphere runs on past 1, not back across the texture.
-void project_uv(Detail& detail, const ProjectUvOptions& options = {});
+KILN_API void project_uv(Detail& detail, const ProjectUvOptions& options = {});
 
 }  // namespace kiln

@@ -3,7 +3,9 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/ops/arrange.hpp>
 
 namespace kiln {
@@ -21,6 +23,8 @@ struct BevelOptions {
   bool weighted_normals = false;
   std::string new_group{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces edges by strips of faces, and closes the corners at which they meet. Returns the new
@@ -29,6 +33,6 @@ struct BevelOptions {
 /// The width shrinks at each point where a face would fold or cross itself. New faces take their
 /// attributes from the surface that they replace, and keep its UV seams. The time follows the
 /// selection, and for one polygon the square of its corners.
-Made bevel(Detail& detail, const BevelOptions& options = {});
+KILN_API Made bevel(Detail& detail, const BevelOptions& options = {});
 
 }  // namespace kiln

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <string>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/ops/arrange.hpp>
 
 namespace kiln {
@@ -24,6 +26,8 @@ struct BooleanOptions {
   std::string second_group{};  ///< The same for the second's.
   std::string seam_group{};    ///< An edge group of where they meet.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Combines `detail`, the first input, with `other` as solids. Returns the new points and the
@@ -39,6 +43,6 @@ struct BooleanOptions {
 /// Attributes are joined as by `merge`. Normals, texture coordinates and colours on points move to
 /// vertices, so that each side of a seam keeps its own. Throws `invalid_argument`, with the number
 /// and place of the open edges, if an input that must be closed is not.
-Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options = {});
+KILN_API Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options = {});
 
 }  // namespace kiln

@@ -8,7 +8,9 @@
 #include <utility>
 #include <vector>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -16,32 +18,39 @@ namespace kiln {
 struct CollideOptions {
   Selection group{};  ///< Primitives.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// The pieces that touch, or of which one lies inside the other, by their primitives' filters.
 /// Named pieces come in the order of their names, and then the parts.
-std::vector<std::pair<std::string, std::string>> colliding_pieces(
+KILN_API std::vector<std::pair<std::string, std::string>> colliding_pieces(
     const Detail& detail, const CollideOptions& options = {});
 
 struct SelfIntersectionsOptions {
   Selection group{};  ///< Primitives.
   std::string new_group = "intersecting";
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Makes a group of the polygons that meet another, or themselves, anywhere but at shared corners
 /// and edges, and returns their count. Filters play no part.
-std::size_t group_self_intersections(Detail& detail, const SelfIntersectionsOptions& options = {});
+KILN_API std::size_t group_self_intersections(Detail& detail,
+                                              const SelfIntersectionsOptions& options = {});
 
 struct GroupInsideOptions {
   Selection group{};  ///< Points.
   std::string new_group = "inside";
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Makes a group of the points in or on the closed parts of `solid`, and returns their count.
 /// Throws `invalid_argument` if it has none.
-std::size_t group_inside(Detail& detail, const Detail& solid,
-                         const GroupInsideOptions& options = {});
+KILN_API std::size_t group_inside(Detail& detail, const Detail& solid,
+                                  const GroupInsideOptions& options = {});
 
 enum class ColliderShape : std::uint8_t { box, aligned_box, sphere, capsule, hull };
 
@@ -49,10 +58,12 @@ struct FitCollidersOptions {
   Selection group{};  ///< Primitives.
   ColliderShape shape = ColliderShape::box;
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces each selected piece by a closed, convex mesh that holds it; a flat piece's hull is one
 /// polygon. The new faces take the piece's `name`, and the other attributes of its first primitive.
-void fit_colliders(Detail& detail, const FitCollidersOptions& options = {});
+KILN_API void fit_colliders(Detail& detail, const FitCollidersOptions& options = {});
 
 }  // namespace kiln

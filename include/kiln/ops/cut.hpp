@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <string>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/ops/arrange.hpp>
 
 namespace kiln {
@@ -22,24 +24,28 @@ struct ClipOptions {
   std::string above_group{};
   std::string below_group{};
   std::string cap_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Cuts by a plane, and returns the caps. A point that only rounding keeps off the plane counts as
 /// on it, and a face in the plane goes with the side that is behind it. Caps are simple polygons,
 /// also round holes, with a flat `N` and a `uv` in model units; a section that is open gets none.
-Made clip(Detail& detail, const ClipOptions& options = {});
+KILN_API Made clip(Detail& detail, const ClipOptions& options = {});
 
 struct SliceOptions {
   Selection group{};  ///< Polygons.
   Vec3 normal = Vec3::UnitY();
   Vec3 origin = Vec3::Zero();
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces polygons by the polylines in which a plane meets them. A closed one ends where it
 /// starts, and runs counter-clockwise round the solid as seen from above, so `fill` can face it.
 /// Where faces lie in the plane, the section is the one just below.
-Made slice(Detail& detail, const SliceOptions& options = {});
+KILN_API Made slice(Detail& detail, const SliceOptions& options = {});
 
 struct LoopCutOptions {
   Selection group{};  ///< Edges. The ring of quads through each is cut.
@@ -48,9 +54,11 @@ struct LoopCutOptions {
   /// ring's first selected edge.
   float position = 0.5F;
   std::string new_group{};  ///< An edge group of the new loops.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Runs new loops of edges across rings of quads. Returns the new points and primitives.
-Made loop_cut(Detail& detail, const LoopCutOptions& options = {});
+KILN_API Made loop_cut(Detail& detail, const LoopCutOptions& options = {});
 
 }  // namespace kiln

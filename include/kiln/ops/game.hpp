@@ -6,7 +6,9 @@
 #include <string>
 #include <vector>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -14,13 +16,15 @@ namespace kiln {
 struct TangentsOptions {
   std::string uv = "uv";  ///< The texture coordinates of the normal map.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Writes MikkTSpace's tangents (Mikkelsen, 2008) for the triangles that `compile` makes, as the
 /// vertex attribute `tangent`: a unit vector along +u, and the sign that turns `N` × tangent toward
 /// +v. Computes `N` first if there is none. Linear time, in parallel. Throws `not_found` or
 /// `type_mismatch`.
-void compute_tangents(Detail& detail, const TangentsOptions& options = {});
+KILN_API void compute_tangents(Detail& detail, const TangentsOptions& options = {});
 
 struct SimplifyOptions {
   Selection group{};        ///< Polygons. Their border with the others stays.
@@ -31,6 +35,8 @@ struct SimplifyOptions {
   std::vector<std::string> ignore{};
   std::vector<std::string> keep{};  ///< Further primitive attributes whose borders must stay.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct SimplifyResult {
@@ -43,7 +49,7 @@ struct SimplifyResult {
 /// seam is kept wherever a vertex attribute changes, or a primitive's text, `Cd`, `Alpha`, `N` or
 /// render state. Each triangle takes its other data from a polygon that it overlaps. Tangents are
 /// made afresh.
-SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
+KILN_API SimplifyResult simplify(Detail& detail, const SimplifyOptions& options = {});
 
 struct LodOptions {
   Selection group{};   ///< Polygons.
@@ -55,21 +61,25 @@ struct LodOptions {
   std::vector<std::string> ignore{};
   std::vector<std::string> keep{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Adds simplified copies of the polygons, each `name` by itself. Each level's `name` gains "_LOD1"
 /// and so on, and the original's "_LOD0", which is how engines know them once saved with
 /// `node_per_name`. The number is also in the primitive attribute `lod`. Returns a result for each
 /// added level. Throws `invalid_argument` if the polygons have levels already.
-std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options = {});
+KILN_API std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options = {});
 
 struct OptimiseOrderOptions {
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Orders primitives for a GPU's vertex cache and points by first use, through meshoptimizer, so
 /// that Snapshots and files draw faster. Polygons stay whole. Materials keep their order, and so
 /// do see-through polygons. As with `compact()`, every handle goes stale.
-SlotMap optimise_order(Detail& detail, const OptimiseOrderOptions& options = {});
+KILN_API SlotMap optimise_order(Detail& detail, const OptimiseOrderOptions& options = {});
 
 }  // namespace kiln

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
@@ -21,37 +23,45 @@ struct GroupOptions {
   /// Only edges whose faces differ by more than this, or the elements at such edges.
   std::optional<float> edge_angle_degrees{};
   bool border = false;  ///< Only open edges, or the elements at them.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Sets a group to the elements that pass every test given, and returns how many there are.
-std::size_t make_group(Detail& detail, const GroupOptions& options);
+KILN_API std::size_t make_group(Detail& detail, const GroupOptions& options);
 
 struct GrowGroupOptions {
   std::string name{};
   int steps = 1;
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Adds the neighbours: points across an edge, and other elements that share a point.
-void grow_group(Detail& detail, const GrowGroupOptions& options);
+KILN_API void grow_group(Detail& detail, const GrowGroupOptions& options);
 /// Drops the members that have a neighbour outside.
-void shrink_group(Detail& detail, const GrowGroupOptions& options);
+KILN_API void shrink_group(Detail& detail, const GrowGroupOptions& options);
 
 struct PromoteGroupOptions {
   std::string name{};
   ElementKind to = ElementKind::point;
   bool touching = false;   ///< Take elements with any point in the group, not only those with all.
   std::string new_name{};  ///< If not empty, the result's name; the original then stays.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Turns a group into one of another kind of element.
-void promote_group(Detail& detail, const PromoteGroupOptions& options);
+KILN_API void promote_group(Detail& detail, const PromoteGroupOptions& options);
 
 struct DeleteGroupOptions {
   std::string name{};  ///< May have wildcards.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Deletes groups of every kind, not their elements. Throws `not_found` if a name without wildcards
 /// matches nothing.
-void delete_group(Detail& detail, const DeleteGroupOptions& options);
+KILN_API void delete_group(Detail& detail, const DeleteGroupOptions& options);
 
 }  // namespace kiln

@@ -7,7 +7,9 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 
@@ -22,6 +24,8 @@ struct ExtrudeOptions {
   std::string front_group{};
   std::string side_group{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct ExtrudeResult {
@@ -31,7 +35,7 @@ struct ExtrudeResult {
 
 /// Moves faces along their normals, and joins them to where they were. If there is a `uv`, the
 /// sides get the length along the border as u and the distance as v, in model units.
-ExtrudeResult extrude(Detail& detail, const ExtrudeOptions& options = {});
+KILN_API ExtrudeResult extrude(Detail& detail, const ExtrudeOptions& options = {});
 
 struct InsetOptions {
   Selection group{};  ///< Polygons.
@@ -40,11 +44,13 @@ struct InsetOptions {
   std::string front_group{};
   std::string side_group{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Shrinks faces within a ring of new ones. Attributes follow, so a texture stays where it was. The
 /// distance is not clamped: one wider than the faces at the border folds them.
-ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
+KILN_API ExtrudeResult inset(Detail& detail, const InsetOptions& options = {});
 
 struct ShellOptions {
   Selection group{};  ///< Polygons.
@@ -53,24 +59,28 @@ struct ShellOptions {
   std::string new_group{};  ///< The second surface.
   std::string side_group{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Gives a surface thickness: it stays, and a second one is joined to it along its borders. A
 /// closed surface becomes hollow. The result's `front` is the second surface. As with `extrude`, a
 /// thickness greater than the radius of a bend folds it.
-ExtrudeResult shell(Detail& detail, const ShellOptions& options = {});
+KILN_API ExtrudeResult shell(Detail& detail, const ShellOptions& options = {});
 
 struct BridgeOptions {
   Selection group{};  ///< Edges. The open ones among them must form two loops.
   int segments = 1;
   int twist = 0;  ///< Steps round the second loop, from the match with the least twist.
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Joins two loops of open edges by a tube: of quads, and of triangles where one loop has more
 /// points. If there is a `uv`, it runs 0 to 1 round the tube and along it. Throws
 /// `invalid_argument` for any other number of loops.
-Made bridge(Detail& detail, const BridgeOptions& options = {});
+KILN_API Made bridge(Detail& detail, const BridgeOptions& options = {});
 
 struct SweepOptions {
   Selection group{};  ///< The paths: polylines, or polygons for loops.
@@ -80,13 +90,15 @@ struct SweepOptions {
   bool open = false;  ///< Leave out the caps.
   std::string new_group{};
   std::string cap_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces each path by the surface that the primitives of `profile` trace along it, in frames
 /// that do not twist (Bishop's, by parallel transport). The profile lies in the XY plane, or in
 /// XZ if it has no height. `uv` runs 0 to 1 round the profile and along the path. The attributes of
 /// both inputs are carried, the path's first.
-Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options = {});
+KILN_API Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options = {});
 
 struct RevolveOptions {
   Selection group{};  ///< The profiles: polylines or polygons.
@@ -95,11 +107,13 @@ struct RevolveOptions {
   Vec3 axis = Vec3::UnitY();
   Vec3 origin = Vec3::Zero();
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces each profile by its surface of revolution, with `uv`. A polygon faces outward, as does
 /// a polyline that runs along the axis. Points on the axis are not repeated.
-Made revolve(Detail& detail, const RevolveOptions& options = {});
+KILN_API Made revolve(Detail& detail, const RevolveOptions& options = {});
 
 struct ResampleOptions {
   Selection group{};  ///< Primitives.
@@ -108,23 +122,27 @@ struct ResampleOptions {
   bool smooth = false;            ///< Follow a Catmull-Rom curve through the old points.
   std::string tangent{};          ///< If not empty, a point attribute for the curve's direction.
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces outlines by ones with evenly spaced points.
-Made resample(Detail& detail, const ResampleOptions& options = {});
+KILN_API Made resample(Detail& detail, const ResampleOptions& options = {});
 
 struct SubdivideOptions {
   Selection group{};  ///< Polygons.
   int levels = 1;
   std::string new_group{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Catmull-Clark. Borders and non-manifold edges are sharp, and the corner of a lone face stays
 /// put. An edge is sharp for as many levels as its `crease` says (DeRose, Kass and Truong, 1998).
 /// Other attributes blend linearly within each face, so UV seams stay. Faces next to the selection
 /// gain corners and keep their shape. A result past the limits is refused before any work.
-void subdivide(Detail& detail, const SubdivideOptions& options = {});
+KILN_API void subdivide(Detail& detail, const SubdivideOptions& options = {});
 
 struct SmoothOptions {
   Selection group{};  ///< Points.
@@ -132,28 +150,34 @@ struct SmoothOptions {
   float strength = 0.5F;     ///< 0 to 1.
   bool keep_volume = false;  ///< Follow each step by one back out (Taubin, 1995).
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Moves points toward the mean of their neighbours. Borders and the ends of polylines stay.
-void smooth(Detail& detail, const SmoothOptions& options = {});
+KILN_API void smooth(Detail& detail, const SmoothOptions& options = {});
 
 struct FillOptions {
   Selection group{};  ///< Outlines: polygons, and polylines that end where they start.
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Replaces outlines by faces. An outline inside another in the same plane is a hole in it, and one
 /// inside a hole is a face again. A face is one polygon, wound as its outer outline, with a bridge
 /// to each hole. The time is the corners of a face times its holes.
-Made fill(Detail& detail, const FillOptions& options = {});
+KILN_API Made fill(Detail& detail, const FillOptions& options = {});
 
 struct CapHolesOptions {
   Selection group{};  ///< Polygons whose open edges count.
   std::optional<int> max_edges{};
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Closes each loop of open edges with one polygon.
-Made cap_holes(Detail& detail, const CapHolesOptions& options = {});
+KILN_API Made cap_holes(Detail& detail, const CapHolesOptions& options = {});
 
 }  // namespace kiln

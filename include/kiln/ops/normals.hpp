@@ -1,5 +1,7 @@
 #pragma once
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -7,6 +9,8 @@ namespace kiln {
 struct NormalsOptions {
   /// An edge whose faces differ by more than this stays hard. 0 to 180; 180 smooths everything.
   float cusp_degrees = 60;
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct NormalsResult {
@@ -17,6 +21,6 @@ struct NormalsResult {
 /// each corner, weighted by their angles there (Thürmer and Wüthrich, 1998), so that it does not
 /// depend on how flat faces are divided. Every normal has unit length: where no face gives one, as
 /// on an unused point, it is +Y. Takes linear time, in parallel.
-NormalsResult compute_normals(Detail& detail, const NormalsOptions& options = {});
+KILN_API NormalsResult compute_normals(Detail& detail, const NormalsOptions& options = {});
 
 }  // namespace kiln

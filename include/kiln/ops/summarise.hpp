@@ -2,6 +2,7 @@
 
 #include <cstddef>
 
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 
 namespace kiln {
@@ -23,6 +24,6 @@ struct Summary {
 };
 
 /// Counts and measures a Detail, by the triangles that it compiles to, in about linear time.
-Summary summarise(const Detail& detail);
+KILN_API Summary summarise(const Detail& detail);
 
 }  // namespace kiln

@@ -6,7 +6,9 @@
 #include <optional>
 #include <string>
 
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 #include <kiln/ops/arrange.hpp>
 
@@ -14,36 +16,44 @@ namespace kiln {
 
 struct ReverseOptions {
   Selection group{};  ///< Primitives.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Reverses the order of corners, and turns `N` round with the faces.
-void reverse(Detail& detail, const ReverseOptions& options = {});
+KILN_API void reverse(Detail& detail, const ReverseOptions& options = {});
 
 struct DeleteOptions {
   Selection group{};
   Domain domain = Domain::primitive;  ///< Not the detail.
   bool keep_points = false;           ///< Keep the points that deleted primitives leave unused.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Deleting a point or a vertex takes that corner from its primitives, which go if too few are
 /// left.
-void delete_elements(Detail& detail, const DeleteOptions& options = {});
+KILN_API void delete_elements(Detail& detail, const DeleteOptions& options = {});
 
 struct DissolveOptions {
   Selection group{};              ///< Edges.
   float max_angle_degrees = 180;  ///< Only those whose faces differ by no more than this.
   std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Joins the two polygons on each edge into one. Open and non-manifold edges stay, and so does a
 /// bridge to any hole that the new face has. Throws `invalid_argument` if a surface would vanish.
-Made dissolve(Detail& detail, const DissolveOptions& options = {});
+KILN_API Made dissolve(Detail& detail, const DissolveOptions& options = {});
 
 struct FuseOptions {
   Selection group{};                ///< Points.
   std::optional<float> distance{};  ///< Unset, it is 1e-5 of the selection's size.
   std::string new_group{};          ///< A point group of those that took in others.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct FuseResult {
@@ -53,25 +63,29 @@ struct FuseResult {
 /// Merges each point into the first earlier survivor within the distance, which keeps its position
 /// and attributes. Texture coordinates on points first move to vertices, so that seams stay.
 /// Corners and primitives that collapse are removed.
-FuseResult fuse(Detail& detail, const FuseOptions& options = {});
+KILN_API FuseResult fuse(Detail& detail, const FuseOptions& options = {});
 
 struct SplitPointsOptions {
   Selection group{};        ///< Points.
   std::string new_group{};  ///< A point group.
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Gives each vertex on the points a point of its own.
-Made split_points(Detail& detail, const SplitPointsOptions& options = {});
+KILN_API Made split_points(Detail& detail, const SplitPointsOptions& options = {});
 
 struct CleanOptions {
   Selection group{};         ///< Primitives.
   bool keep_points = false;  ///< Keep unused points.
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Removes repeated corners, polygons with no area, primitives with a point that is not finite,
 /// those that repeat an earlier one corner for corner, and unused points. Returns how many of each
 /// kind went.
-Counts clean(Detail& detail, const CleanOptions& options = {});
+KILN_API Counts clean(Detail& detail, const CleanOptions& options = {});
 
 }  // namespace kiln

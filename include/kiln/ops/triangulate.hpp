@@ -1,11 +1,15 @@
 #pragma once
 
+#include <kiln/base/options.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
 
 struct TriangulateOptions {
   Selection group{};  ///< Primitives.
+
+  KILN_API void describe(OptionList& list);
 };
 
 struct TriangulateResult {
@@ -15,6 +19,6 @@ struct TriangulateResult {
 /// Replaces each polygon of more than three corners by the triangles that `compile` would make of
 /// it, after the primitives that stay. Attributes and groups are carried across; the new diagonals
 /// have default edge data.
-TriangulateResult triangulate(Detail& detail, const TriangulateOptions& options = {});
+KILN_API TriangulateResult triangulate(Detail& detail, const TriangulateOptions& options = {});
 
 }  // namespace kiln

@@ -9,14 +9,15 @@
 #include <type_traits>
 #include <utility>
 
+#include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
 
 namespace kiln {
 
 namespace impl {
 
-void for_each_chunk(const Detail& detail, Domain domain, const Selection& group,
-                    const std::function<void(std::span<const std::uint32_t>)>& body);
+KILN_API void for_each_chunk(const Detail& detail, Domain domain, const Selection& group,
+                             const std::function<void(std::span<const std::uint32_t>)>& body);
 
 template <class T>
 auto open_attribute(Detail& detail, Domain domain, std::string_view name) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include <kiln/base/camera.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 #include <kiln/ray/raycaster.hpp>
 
@@ -20,13 +21,13 @@ struct Viewport {
   int height = 0;
 };
 
-Ray ray_through(const Viewport& viewport, const Vec2& cursor);
+KILN_API Ray ray_through(const Viewport& viewport, const Vec2& cursor);
 /// Nothing for a position behind the camera.
-std::optional<Vec2> pixel_of(const Viewport& viewport, const Vec3& position);
+KILN_API std::optional<Vec2> pixel_of(const Viewport& viewport, const Vec3& position);
 
 /// The polygon under the cursor, in logarithmic time.
-std::optional<Hit> pick_primitive(const Raycaster& raycaster, const Viewport& viewport,
-                                  const Vec2& cursor);
+KILN_API std::optional<Hit> pick_primitive(const Raycaster& raycaster, const Viewport& viewport,
+                                           const Vec2& cursor);
 
 struct PickOptions {
   float radius = 8;             ///< Pixels; for `pick_point` and `pick_edge`.
@@ -42,23 +43,24 @@ struct EdgePick {
 // unused points.
 
 /// The point nearest the cursor on screen; of several there, the one nearest the camera.
-std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycaster,
-                                  const Viewport& viewport, const Vec2& cursor,
-                                  const PickOptions& options = {});
+KILN_API std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycaster,
+                                           const Viewport& viewport, const Vec2& cursor,
+                                           const PickOptions& options = {});
 /// The same for edges. One is visible if its place nearest the cursor is.
-std::optional<EdgePick> pick_edge(const Detail& detail, const Raycaster& raycaster,
-                                  const Viewport& viewport, const Vec2& cursor,
-                                  const PickOptions& options = {});
+KILN_API std::optional<EdgePick> pick_edge(const Detail& detail, const Raycaster& raycaster,
+                                           const Viewport& viewport, const Vec2& cursor,
+                                           const PickOptions& options = {});
 
 /// A rectangle as a lasso, from two opposite corners.
-std::vector<Vec2> box_lasso(const Vec2& from, const Vec2& to);
+KILN_API std::vector<Vec2> box_lasso(const Vec2& from, const Vec2& to);
 /// The points inside a closed outline of pixels, in slot order. The outline may cross itself.
-std::vector<PointId> lasso_points(const Detail& detail, const Raycaster& raycaster,
-                                  const Viewport& viewport, std::span<const Vec2> lasso,
-                                  const PickOptions& options = {});
+KILN_API std::vector<PointId> lasso_points(const Detail& detail, const Raycaster& raycaster,
+                                           const Viewport& viewport, std::span<const Vec2> lasso,
+                                           const PickOptions& options = {});
 /// The primitives whose centres are inside it.
-std::vector<PrimitiveId> lasso_primitives(const Detail& detail, const Raycaster& raycaster,
-                                          const Viewport& viewport, std::span<const Vec2> lasso,
-                                          const PickOptions& options = {});
+KILN_API std::vector<PrimitiveId> lasso_primitives(const Detail& detail, const Raycaster& raycaster,
+                                                   const Viewport& viewport,
+                                                   std::span<const Vec2> lasso,
+                                                   const PickOptions& options = {});
 
 }  // namespace kiln

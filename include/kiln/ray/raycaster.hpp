@@ -9,6 +9,7 @@
 #include <kiln/base/filter.hpp>
 #include <kiln/base/math.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/handles.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
@@ -42,7 +43,7 @@ struct Hit : SurfacePoint {
 /// Rays do not slip between triangles that share an edge. Any number of threads may query at once,
 /// and copies share the tree. The forms that take a span run in parallel and answer in its order.
 /// A ray or position that is not finite, or a zero direction, throws `invalid_argument`.
-class Raycaster {
+class KILN_API Raycaster {
  public:
   /// Builds the tree, in parallel. The Raycaster keeps the Snapshot alive.
   explicit Raycaster(Snapshot snapshot, const Progress& progress = {});

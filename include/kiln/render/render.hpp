@@ -3,7 +3,9 @@
 #include <kiln/base/camera.hpp>
 #include <kiln/base/image.hpp>
 #include <kiln/base/limits.hpp>
+#include <kiln/base/options.hpp>
 #include <kiln/base/progress.hpp>
+#include <kiln/export.h>
 #include <kiln/snapshot/snapshot.hpp>
 
 namespace kiln {
@@ -18,6 +20,8 @@ struct RenderOptions {
   bool painter = false;                    ///< No depth buffer: later shapes cover earlier ones.
   Limits limits{};
   Progress progress{};
+
+  KILN_API void describe(OptionList& list);
 };
 
 /// Draws a preview with a depth buffer and nine samples a pixel, in parallel.
@@ -27,6 +31,6 @@ struct RenderOptions {
 /// `CardSorter::draw_list`, on both sides, lit from beside the camera by `N`, or flat without it.
 /// Polylines are thin lines. Throws `invalid_argument` for a camera that gives no view, and what
 /// the sorter does.
-Image render(const Snapshot& snapshot, const RenderOptions& options = {});
+KILN_API Image render(const Snapshot& snapshot, const RenderOptions& options = {});
 
 }  // namespace kiln

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include <kiln/export.h>
 #include <kiln/snapshot/snapshot.hpp>
 
 namespace kiln {
@@ -59,19 +60,20 @@ struct VertexLayout {
 
 /// Writes every render vertex, in parallel. Throws `not_found` for an attribute that was not
 /// compiled, and `invalid_argument` for fields that overlap or do not fit, or too small a buffer.
-void write_vertices(const Snapshot& snapshot, const VertexLayout& layout, std::span<std::byte> out);
+KILN_API void write_vertices(const Snapshot& snapshot, const VertexLayout& layout,
+                             std::span<std::byte> out);
 /// The same for some of them, starting at the front of `out`.
-void write_vertices(const Snapshot& snapshot, Interval vertices, const VertexLayout& layout,
-                    std::span<std::byte> out);
-void write_vertices(const Snapshot& snapshot, std::span<const std::uint32_t> vertices,
-                    const VertexLayout& layout, std::span<std::byte> out);
+KILN_API void write_vertices(const Snapshot& snapshot, Interval vertices,
+                             const VertexLayout& layout, std::span<std::byte> out);
+KILN_API void write_vertices(const Snapshot& snapshot, std::span<const std::uint32_t> vertices,
+                             const VertexLayout& layout, std::span<std::byte> out);
 
 /// Writes whole triangles, from a Snapshot or a Section, wound as the convention says. Throws
 /// `invalid_argument` for too small a buffer, or for an index past 65,534 in 16 bits.
-void write_indices(std::span<const std::uint32_t> indices, const Convention& convention,
-                   std::span<std::uint32_t> out);
-void write_indices(std::span<const std::uint32_t> indices, const Convention& convention,
-                   std::span<std::uint16_t> out);
+KILN_API void write_indices(std::span<const std::uint32_t> indices, const Convention& convention,
+                            std::span<std::uint32_t> out);
+KILN_API void write_indices(std::span<const std::uint32_t> indices, const Convention& convention,
+                            std::span<std::uint16_t> out);
 
 /// Triangles of one material, with vertices of their own.
 struct Section {
@@ -82,7 +84,7 @@ struct Section {
 
 /// Cuts the triangles, in their order, into sections of at most this many vertices. The default
 /// suits 16-bit indices, of which 65,535 is reserved. Throws `invalid_argument` below 3.
-std::vector<Section> split_into_sections(const Snapshot& snapshot,
-                                         std::size_t max_vertices = 65'535);
+KILN_API std::vector<Section> split_into_sections(const Snapshot& snapshot,
+                                                  std::size_t max_vertices = 65'535);
 
 }  // namespace kiln

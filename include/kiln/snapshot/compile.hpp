@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include <kiln/export.h>
 #include <kiln/geo/detail.hpp>
 #include <kiln/snapshot/snapshot.hpp>
 
@@ -18,7 +19,7 @@ struct CompileOptions {
 
 /// Triangulates and packs a Detail, in parallel and in linear time, large concave polygons aside.
 /// Throws `not_found` for a listed attribute that the Detail lacks.
-Snapshot compile(const Detail& detail, const CompileOptions& options = {});
+KILN_API Snapshot compile(const Detail& detail, const CompileOptions& options = {});
 
 /// Where one Snapshot differs from the one before it. A copy of the old buffers that is resized,
 /// and then given these intervals, equals the new ones. They are sorted, and may be a little wide.
@@ -35,7 +36,7 @@ struct Changes {
 ///
 /// A Snapshot that is still held is never overwritten: the Compiler turns to another set of
 /// buffers, and keeps up to three. One thread at a time may use a Compiler.
-class Compiler {
+class KILN_API Compiler {
  public:
   explicit Compiler(CompileOptions options = {});
 

@@ -10,6 +10,7 @@
 
 #include <kiln/base/error.hpp>
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 #include <kiln/geo/attribute.hpp>
 #include <kiln/geo/handles.hpp>
 #include <kiln/geo/material.hpp>
@@ -61,7 +62,7 @@ struct DrawRange {
 /// Corners of one point share a render vertex exactly when all the compiled attributes agree, and
 /// unused points have none. A Snapshot stays valid when its Detail changes or dies. Copies are
 /// cheap and share the data, which any number of threads may read.
-class Snapshot {
+class KILN_API Snapshot {
  public:
   /// Empty geometry.
   Snapshot();

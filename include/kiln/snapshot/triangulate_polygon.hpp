@@ -6,6 +6,7 @@
 #include <vector>
 
 #include <kiln/base/math.hpp>
+#include <kiln/export.h>
 
 namespace kiln {
 
@@ -17,6 +18,6 @@ using Triangle = std::array<std::uint32_t, 3>;
 /// outline is degenerate or crosses itself. An outline that does not cross itself is covered
 /// exactly, in any plane, with keyholes and repeated points, and with no zero-area triangle that
 /// can be avoided. A quad uses the diagonal from corner 0 to corner 2 unless that folds it.
-std::vector<Triangle> triangulate_polygon(std::span<const Vec3> corners);
+KILN_API std::vector<Triangle> triangulate_polygon(std::span<const Vec3> corners);
 
 }  // namespace kiln

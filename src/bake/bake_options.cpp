@@ -1,0 +1,71 @@
+#include "bake/bake_options.hpp"
+
+#include "base/fail.hpp"
+
+namespace kiln {
+namespace impl {
+
+void list_target(OptionList& list, std::string& attribute, Combine& combine,
+                 std::string_view help) {
+  list.add(attribute, "attribute", "NAME", help);
+  list.choice(combine, "combine", {"replace", "multiply"},
+              "What to do with the value that is there");
+}
+
+void list_fit(OptionList& list, Fit& fit, float& refine, std::optional<int>& max_triangles) {
+  list.choice(fit, "fit", {"surface", "points"},
+              "Match samples over the faces, or sample at the vertices");
+  list.add(refine, "refine", "ERROR", "Split where the surface fit is off by more than this",
+           from_zero);
+  list.add(max_triangles, "max-triangles", "N",
+           "Where refining stops; 20,000 more than there are if not given", from_zero);
+  list.require(refine == 0 || fit == Fit::surface, "refine needs the surface fit");
+}
+
+void list_common(OptionList& list, BakeOptions& options, std::string_view attribute_help) {
+  list.group(options.group, "Primitives to bake");
+  list_target(list, options.attribute, options.combine, attribute_help);
+  list.add(options.range, "range", "LOW,HIGH", "The results that are written as 0 and 1");
+  list.require(!options.range || options.range->x() != options.range->y(),
+               "the two ends of range must differ");
+  list_fit(list, options.fit, options.refine, options.max_triangles);
+  list.add(options.smoothness, "smoothness", "S",
+           "0 is pure least squares, 1 a local average, and more is smoother", {.range = {0, 100}});
+}
+
+void list_samples(OptionList& list, BakeOptions& options) {
+  list.add(options.samples, "samples", "N", "Rays for each vertex", {.range = {1, 1 << 20}});
+}
+
+void list_ground(OptionList& list, BakeOptions& options) {
+  list.add(options.ground, "ground", "Y", "The height of a ground plane");
+}
+
+void list_distance(OptionList& list, BakeOptions& options, std::string_view help) {
+  list.add(options.distance, "distance", "D", help, any_distance);
+}
+
+void list_reach(OptionList& list, BakeOptions& options) {
+  list_distance(list, options, "Anything farther does not occlude; unlimited if not given");
+  list.add(options.falloff, "falloff", "POWER", "Fades occlusion over the distance; 1 is linear",
+           from_zero);
+  list.require(options.falloff == 0 || std::isfinite(options.distance),
+               "falloff needs a distance to fade over");
+}
+
+void check_curvature_options(const BakeOptions& options) {
+  if (options.refine > 0 && !std::isfinite(options.distance))
+    fail(ErrorCode::invalid_argument, "refining curvature needs a distance to average over");
+}
+
+}  // namespace impl
+
+void BakeOptions::describe(OptionList& list) {
+  using namespace impl;
+  list_common(list, *this, "A name, or a channel such as Cd.r");
+  list_samples(list, *this);
+  list_ground(list, *this);
+  list_reach(list, *this);
+}
+
+}  // namespace kiln

@@ -1,0 +1,44 @@
+#include "bake/connected_pieces.hpp"
+
+#include <algorithm>
+
+#include "base/disjoint_sets.hpp"
+
+namespace kiln::impl {
+
+ConnectedPieces::ConnectedPieces(const Surface& surface) {
+  for (std::size_t index = 0; index < surface.scene.part_count(); ++index) {
+    const Snapshot& snapshot = surface.scene.snapshot(index);
+    const auto [entry, is_new] = shared_.try_emplace(&Packed::of(snapshot));
+    Part& part = entry->second;
+    parts_.push_back(&part);
+    if (!is_new) continue;
+
+    const Array<std::uint32_t> places = index == 0 ? surface.places : places_of(snapshot);
+    const auto indices = snapshot.indices();
+    const auto positions = snapshot.positions();
+    DisjointSets joined(places.size());
+    for (std::size_t side = 0; side < indices.size(); ++side)
+      joined.join(places[indices[side]], places[indices[next_side(side)]]);
+    std::vector<std::uint32_t> numbers(places.size(), no_slot);
+    for (std::size_t first = 0; first < indices.size(); first += 3) {
+      std::uint32_t& number = numbers[joined.find(places[indices[first]])];
+      if (number == no_slot) {
+        number = static_cast<std::uint32_t>(part.bounds.size());
+        part.bounds.emplace_back();
+      }
+      part.numbers.push_back(number);
+      for (const std::uint32_t vertex : indices.subspan(first, 3))
+        part.bounds[number].extend(positions[vertex]);
+    }
+  }
+}
+
+void sort_crossings(const Vec3& origin, std::vector<Crossing>& crossings) {
+  const float slack = 0x1p-18F * origin.cwiseAbs().maxCoeff();
+  std::ranges::sort(crossings, {}, [&](const Crossing& each) {
+    return std::pair(each.is_exit ? each.distance * 0.9999F - slack : each.distance, each.triangle);
+  });
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+
+#include "geo/store/store.hpp"
+
+namespace kiln::impl {
+
+/// Visits the edges that join two points, by their starting vertices.
+template <class Visit>
+void for_each_edge_between(const Store& store, std::uint32_t a, std::uint32_t b,
+                           const Visit& visit) {
+  // Either point's vertices lead to every such edge. Taking the shorter list keeps the spokes of a
+  // huge fan cheap.
+  const Adjacency& adjacency = store.adjacency();
+  std::uint32_t on_a = adjacency.first(a);
+  std::uint32_t on_b = adjacency.first(b);
+  while (on_a != no_slot && on_b != no_slot) {
+    on_a = adjacency.next(on_a);
+    on_b = adjacency.next(on_b);
+  }
+  if (on_a != no_slot) std::swap(a, b);
+
+  adjacency.for_each(a, [&](std::uint32_t vertex) {
+    const Corners run = store.corners_around(vertex);
+    const std::uint32_t next = run.next(vertex);
+    const std::uint32_t previous = run.previous(vertex);
+    if (next != no_slot && store.vertex_points[next] == b) visit(vertex);
+    if (previous != no_slot && store.vertex_points[previous] == b && a != b) visit(previous);
+  });
+}
+
+/// The point at which a vertex's edge ends; `no_slot` for the last vertex of a polyline.
+inline std::uint32_t edge_end(const Store& store, std::uint32_t vertex) {
+  const std::uint32_t next = store.corners_around(vertex).next(vertex);
+  return next == no_slot ? no_slot : store.vertex_points[next];
+}
+
+/// Visits the other polygon edges that join the same points as this one, which is a polygon's.
+template <class Visit>
+void for_each_twin(const Store& store, std::uint32_t edge, const Visit& visit) {
+  for_each_edge_between(store, store.vertex_points[edge], edge_end(store, edge),
+                        [&](std::uint32_t found) {
+                          if (found != edge && !store.corners_around(found).open) visit(found);
+                        });
+}
+
+struct Twins {
+  std::uint32_t count = 0;
+  std::uint32_t lowest = no_slot;
+};
+
+inline Twins twins_of(const Store& store, std::uint32_t edge) {
+  Twins twins;
+  for_each_twin(store, edge, [&](std::uint32_t twin) {
+    twins = {twins.count + 1, std::min(twins.lowest, twin)};
+  });
+  return twins;
+}
+
+/// See `Detail::opposite`.
+inline std::uint32_t opposite_edge(const Store& store, std::uint32_t edge) {
+  if (store.corners_around(edge).open) return no_slot;
+  const Twins twins = twins_of(store, edge);
+  const bool is_opposite =
+      twins.count == 1 && store.vertex_points[twins.lowest] != store.vertex_points[edge];
+  return is_opposite ? twins.lowest : no_slot;
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,247 @@
+// A Graph's edits are splices in its text, which is then read again. So one reader judges files and
+// edits alike, and the text that is written back is what was cooked.
+
+#include <kiln/graph/graph.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "graph/recipe/live_recipe.hpp"
+#include "io/file.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+constexpr std::string_view empty_recipe = "{\n  \"version\": 1,\n  \"nodes\": {}\n}\n";
+
+/// The networks round a node, outermost first.
+using Networks = std::vector<const std::vector<Node>*>;
+
+const Node& linked_node(const Networks& networks, NodeLink link) {
+  return (*networks[networks.size() - 1 - link.levels_out])[link.index];
+}
+
+/// Calls `visit(node, networks, owner, prefix)` for each node that the text has, loops first.
+template <class Visit>
+void for_each_node(const Networks& networks, const KeyPath& owner, const std::string& prefix,
+                   const Visit& visit) {
+  for (const Node& node : *networks.back()) {
+    if (node.kind == Node::Kind::loop_input) continue;
+    visit(node, networks, owner, prefix);
+    if (node.body.empty()) continue;
+    Networks inside = networks;
+    inside.push_back(&node.body);
+    for_each_node(inside, owner / "nodes" / node.name, prefix + node.name + '/', visit);
+  }
+}
+
+/// Throws for the input of a loop, which has no text of its own.
+KeyPath keys_of(const NodePlace& place) {
+  if (place.node().kind == Node::Kind::loop_input)
+    fail(ErrorCode::invalid_argument, "a loop's input cannot be edited");
+  return place.owner / "nodes" / place.node().name;
+}
+
+void check_option_key(std::string_view option) {
+  for (const std::string_view key : {"step", "input", "inputs"}) {
+    if (option == key) fail(ErrorCode::invalid_argument, "'{}' is not an option", key);
+  }
+}
+
+void write_inputs(std::string& text, const KeyPath& node, const std::vector<std::string>& inputs) {
+  if (inputs.size() != 1) erase_member(text, node / "input");
+  if (inputs.size() <= 1) erase_member(text, node / "inputs");
+  if (inputs.size() == 1) set_member(text, node / "input", json_string(inputs[0]));
+  if (inputs.size() > 1) set_member(text, node / "inputs", RecipeValue(inputs).json());
+}
+
+/// The object that a new node's "nodes" is in, and the node's own name.
+std::pair<KeyPath, std::string> place_for_new(const LiveRecipe& live, const std::string& name) {
+  const std::size_t slash = name.rfind('/');
+  if (slash == std::string::npos) return {{}, name};
+  const NodePlace loop = live.at(name.substr(0, slash));
+  if (loop.node().body.empty())
+    fail(ErrorCode::invalid_argument, "{} is not a loop", context_of(loop.node()));
+  return {keys_of(loop), name.substr(slash + 1)};
+}
+
+}  // namespace
+}  // namespace impl
+
+struct Graph::State : impl::LiveRecipe {
+  using LiveRecipe::LiveRecipe;
+};
+
+Graph::Graph(const std::filesystem::path& recipe) : Graph(recipe, Registry()) {}
+Graph::Graph(const std::filesystem::path& recipe, const Registry& steps)
+    : state_(std::make_unique<State>(recipe, steps)) {}
+Graph::Graph(std::unique_ptr<State> state) : state_(std::move(state)) {}
+Graph::Graph(Graph&& other) noexcept = default;
+Graph& Graph::operator=(Graph&& other) noexcept = default;
+Graph::~Graph() = default;
+
+Graph Graph::from_text(std::string_view text, const Registry& steps,
+                       const std::filesystem::path& folder) {
+  return Graph(std::make_unique<State>(std::string(text.empty() ? impl::empty_recipe : text),
+                                       folder, steps));
+}
+
+std::vector<std::string> Graph::parameters() const {
+  std::vector<std::string> names;
+  for (const auto& item : state_->recipe().parameters.items()) names.push_back(item.key());
+  return names;
+}
+
+void Graph::set(std::string_view name, double value) {
+  impl::require_finite(value, name);
+  state_->set_parameter(std::string(name), value);
+}
+
+void Graph::set(std::string_view name, const Vec3& value) {
+  impl::require_finite(value, name);
+  state_->set_parameter(std::string(name), {value.x(), value.y(), value.z()});
+}
+
+void Graph::set(std::string_view name, std::string_view text) {
+  state_->set_parameter(std::string(name), text);
+}
+
+void Graph::set_input(std::string_view node, Detail detail) {
+  state_->set_input(node, std::move(detail));
+}
+
+CookResult Graph::cook(const CookOptions& options) {
+  return state_->cook(options);
+}
+
+std::vector<RecipeNode> Graph::nodes() const {
+  using namespace impl;
+  std::vector<RecipeNode> all;
+  const auto list = [&](const Node& node, const Networks& networks, const KeyPath& /*owner*/,
+                        const std::string& prefix) {
+    const RecipeJson json = RecipeJson::parse(node.source);
+    RecipeNode& listed = all.emplace_back(RecipeNode{prefix + node.name, json["step"]});
+    for (const NodeLink link : node.inputs)
+      listed.inputs.push_back(linked_node(networks, link).name);
+    for (const auto& item : node.settings.items())
+      listed.options.emplace_back(item.key(), RecipeValue::from_json(json[item.key()].dump()));
+  };
+  for_each_node({&state_->recipe().nodes}, {}, "", list);
+  return all;
+}
+
+void Graph::add(const RecipeNode& node) {
+  using namespace impl;
+  if (state_->find(node.name))
+    fail(ErrorCode::invalid_argument, "there is already a node '{}'", excerpt(node.name));
+  const auto [owner, name] = place_for_new(*state_, node.name);
+  if (name.empty()) fail(ErrorCode::invalid_argument, "a node needs a name");
+  const KeyPath keys = owner / "nodes" / name;
+  std::string edited = text();
+  set_member(edited, keys, "{\"step\": " + json_string(node.step) + "}");
+  write_inputs(edited, keys, node.inputs);
+  for (const auto& [option, value] : node.options) {
+    check_option_key(option);
+    set_member(edited, keys / option, value.json());
+  }
+  const bool is_loop = node.step == "repeat" || node.step == "for-each";
+  if (is_loop && !has_member(edited, keys / "nodes")) set_member(edited, keys / "nodes", "{}");
+  state_->replace_text(std::move(edited), node.name);
+}
+
+void Graph::remove(std::string_view node) {
+  using namespace impl;
+  const NodePlace place = state_->at(node);
+  const KeyPath keys = keys_of(place);
+  const Node& doomed = place.node();
+  const Node* heir =
+      doomed.inputs.empty() ? nullptr : &linked_node(place.networks, doomed.inputs[0]);
+
+  std::string edited = text();
+  const auto bypass = [&](const Node& user, const Networks& networks, const KeyPath& owner,
+                          const std::string& /*prefix*/) {
+    const bool is_inside_doomed = std::ranges::count(networks, &doomed.body) > 0;
+    const auto is_doomed = [&](NodeLink link) { return &linked_node(networks, link) == &doomed; };
+    if (is_inside_doomed || std::ranges::none_of(user.inputs, is_doomed)) return;
+    if (!heir)
+      fail(ErrorCode::invalid_argument, "{} needs {}, which has no input to take its place",
+           context_of(user), context_of(doomed));
+    std::vector<std::string> inputs;
+    for (const NodeLink link : user.inputs)
+      inputs.push_back(is_doomed(link) ? heir->name : linked_node(networks, link).name);
+    write_inputs(edited, owner / "nodes" / user.name, inputs);
+  };
+  for_each_node({&state_->recipe().nodes}, {}, "", bypass);
+
+  // If it was the output, its input takes over, which needs no saying if that is now the last node.
+  const std::vector<Node>& siblings = *place.networks.back();
+  const std::size_t depth = place.indices.size() - 1;
+  const std::size_t output =
+      depth == 0 ? state_->recipe().output
+                 : (*place.networks[depth - 1])[place.indices[depth - 1]].body_output;
+  if (&siblings[output] == &doomed) {
+    const bool is_sibling = heir && doomed.inputs[0].levels_out == 0;
+    const bool will_be_last = is_sibling && &doomed == &siblings.back() && heir == &doomed - 1;
+    if (is_sibling && !will_be_last) {
+      set_member(edited, place.owner / "output", json_string(heir->name));
+    } else {
+      erase_member(edited, place.owner / "output");
+    }
+  }
+  erase_member(edited, keys);
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::rewire(std::string_view node, const std::vector<std::string>& inputs) {
+  std::string edited = text();
+  impl::write_inputs(edited, impl::keys_of(state_->at(node)), inputs);
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::set_option(std::string_view node, std::string_view option, const RecipeValue& value) {
+  using namespace impl;
+  check_option_key(option);
+  std::string edited = text();
+  set_member(edited, keys_of(state_->at(node)) / option, value.json(), "nodes");
+  state_->replace_text(std::move(edited), node);
+}
+
+void Graph::reset_option(std::string_view node, std::string_view option) {
+  using namespace impl;
+  check_option_key(option);
+  const NodePlace place = state_->at(node);
+  if (place.node().step && option != "note") place.node().step->option(option);
+  std::string edited = text();
+  erase_member(edited, keys_of(place) / option);
+  state_->replace_text(std::move(edited), node);
+}
+
+void Graph::set_output(std::string_view node) {
+  using namespace impl;
+  const NodePlace place = state_->at(node);
+  std::string edited = text();
+  set_member(edited, place.owner / "output", json_string(place.node().name));
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::add_parameter(std::string_view name, const RecipeValue& value) {
+  using namespace impl;
+  if (state_->recipe().parameters.contains(name))
+    fail(ErrorCode::invalid_argument, "there is already a parameter '{}'", excerpt(name));
+  std::string edited = text();
+  if (!has_member(edited, {"parameters"})) set_member(edited, {"parameters"}, "{}", "nodes");
+  set_member(edited, KeyPath{"parameters"} / name, value.json());
+  state_->replace_text(std::move(edited));
+}
+
+const std::string& Graph::text() const {
+  return state_->text();
+}
+
+void Graph::save(const std::filesystem::path& path) const {
+  impl::OutputFile file(path);
+  file.write(text());
+  file.commit();
+}
+
+}  // namespace kiln

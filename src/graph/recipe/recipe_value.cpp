@@ -1,0 +1,48 @@
+#include <fmt/format.h>
+
+#include <kiln/graph/graph.hpp>
+
+#include "base/fail.hpp"
+#include "graph/recipe/recipe.hpp"
+#include "graph/recipe/recipe_text.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+template <class Numbers>
+std::string json_list(const Numbers& numbers) {
+  require_finite(numbers, "an option's value");
+  return fmt::format("[{}]", fmt::join(numbers.begin(), numbers.end(), ", "));
+}
+
+}  // namespace
+}  // namespace impl
+
+RecipeValue::RecipeValue(bool flag) : json_(flag ? "true" : "false") {}
+RecipeValue::RecipeValue(int number) : json_(std::to_string(number)) {}
+RecipeValue::RecipeValue(double number) : json_(fmt::format("{}", number)) {
+  impl::require_finite(number, "an option's value");
+}
+RecipeValue::RecipeValue(const Vec3& numbers)
+    : json_(impl::json_list(std::span(numbers.data(), 3))) {}
+RecipeValue::RecipeValue(const std::vector<double>& numbers) : json_(impl::json_list(numbers)) {}
+RecipeValue::RecipeValue(const char* text) : json_(impl::json_string(text)) {}
+RecipeValue::RecipeValue(const std::string& text) : json_(impl::json_string(text)) {}
+
+RecipeValue::RecipeValue(const std::vector<std::string>& texts) {
+  std::vector<std::string> quoted(texts.size());
+  std::ranges::transform(texts, quoted.begin(), impl::json_string);
+  json_ = fmt::format("[{}]", fmt::join(quoted, ", "));
+}
+
+RecipeValue RecipeValue::from_json(std::string_view json) try {
+  // Written afresh, it is one value and no more, and no comment can swallow what follows it.
+  RecipeValue value;
+  value.json_ = impl::parse_recipe_json(json).dump();
+  return value;
+} catch (const Error& error) {
+  throw Error(ErrorCode::invalid_argument, error.what());
+}
+
+}  // namespace kiln

@@ -1,0 +1,105 @@
+#include <algorithm>
+#include <set>
+
+#include <kiln/graph/registry.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "graph/registry/arguments.hpp"
+#include "graph/steps/built_in.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// A name has to stand as it is on a command line, in JSON and in Markdown.
+void check_plain_name(std::string_view name, std::string_view what,
+                      std::initializer_list<std::string_view> reserved) {
+  const auto is_letter = [](char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; };
+  const auto is_plain = [&](char c) {
+    return is_letter(c) || (c >= '0' && c <= '9') || c == '-' || c == '_';
+  };
+  require(!name.empty() && is_letter(name[0]) && std::ranges::all_of(name, is_plain), what,
+          "letters, digits, '-' and '_', with a letter first", fmt::format("'{}'", excerpt(name)));
+  if (std::ranges::count(reserved, name) > 0)
+    fail(ErrorCode::invalid_argument, "{} cannot be '{}', which has a meaning of its own", what,
+         name);
+}
+
+/// Fills in what follows from the rest of an option.
+void complete(Option& option) {
+  check_plain_name(option.name, "an option's name", {"step", "input", "inputs", "note", "help"});
+  require(option.shape.size >= 1 && option.shape.size <= 16, "an option's size", "1 to 16",
+          option.shape.size);
+  if (option.terms.is_path) option.shape.kind = OptionKind::path;
+  if (option.shape.kind == OptionKind::choice) {
+    if (option.choices.empty())
+      fail(ErrorCode::invalid_argument, "the option '{}' has no choices", option.name);
+    option.form.clear();
+    for (const auto& [name, enumerator] : option.choices)
+      option.form += (option.form.empty() ? "" : "|") + name;
+  }
+  if (option.form.empty() && option.shape.kind != OptionKind::flag) option.form = "VALUE";
+}
+
+}  // namespace
+}  // namespace impl
+
+Registry::Registry() {
+  static const Registry built_in = [] {
+    Registry registry{Empty{}};
+    impl::add_built_in_steps(registry);
+    return registry;
+  }();
+  steps_ = built_in.steps_;
+}
+
+void Registry::add(Step step) {
+  using namespace impl;
+  check_plain_name(step.name, "a step's name", {"help", "input", "repeat", "for-each"});
+  if (find(step.name)) fail(ErrorCode::invalid_argument, "there is already a step '{}'", step.name);
+  if (!step.run) fail(ErrorCode::invalid_argument, "the step '{}' has nothing to run", step.name);
+  if (step.inputs == 0 && (step.takes_any_inputs || step.is_report))
+    fail(ErrorCode::invalid_argument, "the step '{}' needs an input", step.name);
+  std::set<std::string_view> names;
+  for (Option& option : step.options) {
+    complete(option);
+    if (!names.insert(option.name).second)
+      fail(ErrorCode::invalid_argument, "the option '{}' is listed twice", option.name);
+  }
+  // Reading each default shows that its own option takes it.
+  const Arguments none(step);
+  for (const Option& option : step.options) none.value(option.name);
+  steps_.push_back(std::make_shared<const Step>(std::move(step)));
+}
+
+std::vector<const Step*> Registry::steps() const {
+  std::vector<const Step*> all(steps_.size());
+  std::ranges::transform(steps_, all.begin(), [](const auto& step) { return step.get(); });
+  return all;
+}
+
+const Step* Registry::find(std::string_view name) const {
+  const auto found = std::ranges::find(steps_, name, &Step::name);
+  return found == steps_.end() ? nullptr : found->get();
+}
+
+const Step& Registry::at(std::string_view name) const {
+  using namespace impl;
+  if (const Step* step = find(name)) return *step;
+  std::vector<std::string> names(steps_.size());
+  std::ranges::transform(steps_, names.begin(), &Step::name);
+  fail(ErrorCode::not_found, "there is no step '{}'{}", excerpt(name), suggestion(name, names));
+}
+
+void Registry::run(const Arguments& arguments, StepCall& call) const {
+  const Step& step = arguments.step();
+  const bool has_first = step.inputs > 0 || !call.others.empty();
+  impl::check_input_count(step, call.others.size() + (has_first ? 1 : 0));
+  arguments.check();
+  call.registry = this;
+  call.results.clear();
+  step.run(call, arguments);
+}
+
+}  // namespace kiln

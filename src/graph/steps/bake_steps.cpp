@@ -1,0 +1,202 @@
+// The steps that write attributes from rays.
+
+#include <fmt/core.h>
+
+#include <kiln/bake/paint.hpp>
+#include <kiln/bake/transfer.hpp>
+#include <kiln/snapshot/compile.hpp>
+
+#include "bake/bake_options.hpp"
+#include "bake/run_bake.hpp"
+#include "graph/steps/built_in.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// Each bake's step lists the options that the bake heeds.
+struct BakeStep : BakeOptions {
+  /// What stands round the model, which a step names by files and bits.
+  void list_scene(OptionList& list) {
+    list.add(occluder_files, "occluder", "FILE",
+             "A model that occludes and is not baked; may be given again",
+             {.is_repeatable = true, .is_path = true});
+    list_ground(list, *this);
+    list.add(mask, "mask", "BITS", "Only primitives whose category has one of these bits occlude");
+  }
+
+  std::vector<std::string> occluder_files;
+  std::optional<std::uint32_t> mask;
+};
+
+template <bool IsBent>
+struct SkyStep : BakeStep {
+  void describe(OptionList& list) {
+    list_common(list, *this,
+                IsBent ? "A name or a channel; bent_normal if not given"
+                       : "A name, or a channel such as Cd.r; grey Cd if not given");
+    list_samples(list, *this);
+    list_scene(list);
+    list_reach(list, *this);
+  }
+  BakeResult bake(Detail& detail) const {
+    return IsBent ? bake_bent_normals(detail, *this) : bake_ao(detail, *this);
+  }
+};
+
+struct ThicknessStep : BakeStep {
+  void describe(OptionList& list) {
+    list_common(list, *this, "A name or a channel; thickness if not given");
+    list_samples(list, *this);
+    list_distance(list, *this, "The most that is measured");
+  }
+  BakeResult bake(Detail& detail) const { return bake_thickness(detail, *this); }
+};
+
+struct CurvatureStep : BakeStep {
+  void describe(OptionList& list) {
+    list_common(list, *this, "A name or a channel; curvature if not given");
+    list_distance(list, *this, "The radius to average over; neighbouring points if not given");
+    list.rule([&] { check_curvature_options(*this); });
+  }
+  BakeResult bake(Detail& detail) const { return bake_curvature(detail, *this); }
+};
+
+struct LightStep : BakeStep {
+  void describe(OptionList& list) {
+    list_common(list, *this, "A name or a channel; Cd if not given");
+    list_samples(list, *this);
+    list_scene(list);
+    lighting.describe(list);
+    list.add(lamp_radius, "point-light-radius", "R", "Softens the point lights' shadows",
+             from_zero);
+  }
+  BakeResult bake(Detail& detail) {
+    for (PointLight& lamp : lighting.point_lights) lamp.radius = lamp_radius;
+    return bake_light(detail, lighting, *this);
+  }
+
+  Lighting lighting;
+  float lamp_radius = 0;
+};
+
+bool has_hues(const Detail& detail) {
+  const std::optional<AttributeInfo> info = detail.find_attribute(standard::colour);
+  return info && info->type == type_of<Vec3> &&
+         std::ranges::any_of(
+             detail.read<Vec3>(info->domain, standard::colour),
+             [](const Vec3& colour) { return colour.maxCoeff() > colour.minCoeff(); });
+}
+
+template <class Options>
+BakeResult run_bake_step(StepCall& call, Options& options) {
+  for (const std::string& file : options.occluder_files) {
+    const LoadResult loaded = load(file, {.progress = part_of(options.progress, 0, 0)});
+    call.warnings.insert(call.warnings.end(), loaded.warnings.begin(), loaded.warnings.end());
+    options.occluders.push_back({compile(loaded.detail)});
+  }
+  if (options.mask) options.filter = Filter{.category = ~0U, .mask = *options.mask};
+  const bool was_coloured = has_hues(call.detail);
+  BakeResult result = options.bake(call.detail);
+  if (was_coloured && options.attribute.empty() && !has_hues(call.detail))
+    call.warnings.emplace_back("the colours in Cd were replaced; --combine multiply keeps them");
+  if (result.is_out_of_triangles)
+    call.warnings.push_back(fmt::format(
+        "refining stopped at its budget, after adding {} triangles; --max-triangles raises it",
+        result.added_triangles));
+  return result;
+}
+
+TransferResult run_transfer(StepCall& call, const TransferOptions& options) {
+  const TransferResult result = transfer_attributes(call.detail, call.others[0], options);
+  if (result.missed > 0)
+    call.warnings.push_back(
+        fmt::format("{} elements found nothing to take values from", result.missed));
+  return result;
+}
+
+struct TextureStep : SampleTextureOptions {
+  void describe(OptionList& list) {
+    SampleTextureOptions::describe(list);
+    list.add(file, "image", "FILE",
+             "PNG, JPEG, TGA or BMP; each material's colour texture if not given",
+             {.is_path = true});
+  }
+
+  std::string file;
+};
+
+void run_sample_texture(StepCall& call, TextureStep& options) {
+  if (options.file.empty()) {
+    call.warnings = load_textures(call.detail);
+  } else {
+    options.image = std::make_shared<Image>(load_image(options.file, call.detail.limits()));
+  }
+  sample_texture(call.detail, options);
+}
+
+ProjectResult run_project(StepCall& call, const ProjectOptions& options) {
+  ProjectResult result = project(call.detail, call.others[0], options);
+  if (!result.missed.empty() && options.new_group.empty())
+    call.warnings.push_back(fmt::format("{} points missed the surface, and stay where they were",
+                                        result.missed.size()));
+  return result;
+}
+
+struct PaintStep : PaintOptions {
+  void describe(OptionList& list) {
+    list.add(ray.origin, "origin", "X,Y,Z", "Where the ray starts");
+    list.add(ray.direction, "direction", "X,Y,Z", "Where it goes", a_direction);
+    PaintOptions::describe(list);
+  }
+
+  Ray ray;
+};
+
+PaintResult run_paint(StepCall& call, const PaintStep& options) {
+  const Raycaster raycaster(compile_positions(call.detail));
+  PaintResult result = paint(call.detail, raycaster, options.ray, options);
+  if (result.painted == 0)
+    call.warnings.emplace_back(result.hit ? "the brush covers no element, so nothing was painted"
+                                          : "the ray hit nothing, so nothing was painted");
+  return result;
+}
+
+}  // namespace
+
+void add_bake_steps(Section section) {
+  section.add({"bake-ao", "Bakes ambient occlusion; 1 is open sky.",
+               "torus bake-ao --samples 256 --ground -0.2 save ring.glb"},
+              run_bake_step<SkyStep<false>>);
+  section.add({"bake-bent-normals", "Bakes the mean direction of the open sky.",
+               "torus bake-bent-normals --attribute N save ring.glb"},
+              run_bake_step<SkyStep<true>>);
+  section.add({"bake-thickness", "Bakes how deep the solid is behind its surface.",
+               "cone bake-thickness --attribute Cd.b save cone.glb"},
+              run_bake_step<ThicknessStep>);
+  section.add({"bake-curvature", "Bakes mean curvature: 1 / radius, and negative in hollows.",
+               "box bake-curvature --distance 0.2 --refine 0.1 --attribute Cd.g save worn.glb"},
+              run_bake_step<CurvatureStep>);
+  section.add({"bake-light", "Bakes sun, sky, point lights and glowing faces, with bounces.",
+               "torus colour --colour 0.8,0.3,0.1 bake-light --combine multiply --ground -0.2 save "
+               "ring.glb"},
+              run_bake_step<LightStep>);
+  section.add({.name = "transfer",
+               .summary = "Takes attributes from the surface of the top model, for the one below.",
+               .example = "sphere --rows 6 sphere colour-ramp transfer --fit surface save ball.glb",
+               .inputs = 2},
+              run_transfer);
+  section.add({"sample-texture", "Reads a texture at uv into Cd, and its transparency into Alpha.",
+               "torus render ring.png grid sample-texture --image ring.png save picture.glb"},
+              run_sample_texture);
+  section.add(
+      {.name = "project",
+       .summary = "Drops the points of the model below onto the surface of the top one.",
+       .example = "grid transform --translate 0,2,0 sphere --radius 1 project save cloth.obj",
+       .inputs = 2},
+      run_project);
+  section.add({"paint", "Paints where a ray hits.",
+               "sphere paint --origin 0,0,2 --direction 0,0,-1 --radius 0.3 save ball.glb"},
+              run_paint);
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,26 @@
+#include "graph/steps/built_in.hpp"
+
+#include "base/fail.hpp"
+
+namespace kiln::impl {
+
+void check_one_projection(const Arguments& given) {
+  if (!given.given("fov").empty() && !given.given("ortho").empty())
+    fail(ErrorCode::invalid_argument, "give --fov or --ortho, not both");
+}
+
+void add_built_in_steps(Registry& registry) {
+  add_file_steps({registry, "Files and reports"});
+  add_shape_steps({registry, "Shapes"});
+  add_arrange_steps({registry, "Moving and copying"});
+  add_model_steps({registry, "Modelling"});
+  add_edge_steps({registry, "Single edges and faces"});
+  add_hard_surface_steps({registry, "Booleans, bevels and cuts"});
+  add_attribute_steps({registry, "Attributes and groups"});
+  add_surface_steps({registry, "Normals and game meshes"});
+  add_bake_steps({registry, "Baking"});
+  add_card_steps({registry, "Sprite cards"});
+  add_collide_steps({registry, "Collision"});
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,88 @@
+#pragma once
+
+// Kiln's own steps, a file for each section of the help. A step's options are described by its
+// options struct, beside the operator. Here it gets its name, summary and example, and the
+// function's signature tells the rest.
+
+#include <kiln/graph/registry.hpp>
+
+#include "base/options.hpp"
+#include "graph/steps/results.hpp"
+
+namespace kiln::impl {
+
+/// Adds steps under one heading.
+class Section {
+ public:
+  Section(Registry& registry, const char* title) : registry_(registry), title_(title) {}
+
+  /// A generator.
+  template <class Options>
+  void add(Step step, Detail (*make)(const Options&)) {
+    step.inputs = 0;
+    add_body<Options>(std::move(step),
+                      [make](StepCall& call, const Options& given) { call.detail = make(given); });
+  }
+  /// An operator.
+  template <class Result, class Options>
+  void add(Step step, Result (*change)(Detail&, const Options&)) {
+    add_body<Options>(std::move(step), [change](StepCall& call, const Options& given) {
+      return change(call.detail, given);
+    });
+  }
+  /// An operator with a second input.
+  template <class Result, class Options>
+  void add(Step step, Result (*combine)(Detail&, const Detail&, const Options&)) {
+    step.inputs = 2;
+    add_body<Options>(std::move(step), [combine](StepCall& call, const Options& given) {
+      return combine(call.detail, call.others[0], given);
+    });
+  }
+  /// A step that does more than call a function: it warns, say, or has options of its own.
+  template <class Result, class Options>
+  void add(Step step, Result (*body)(StepCall&, Options&)) {
+    add_body<std::remove_const_t<Options>>(std::move(step), body);
+  }
+
+ private:
+  template <class Result>
+  struct Reported {
+    StepResults results() const { return results_of(result); }
+    Result result{};
+  };
+
+  template <class Options, class Body>
+  void add_body(Step step, Body body) {
+    using Result = std::invoke_result_t<Body, StepCall&, Options&>;
+    step.section = title_;
+    registry_.add<Options>(std::move(step), [body](StepCall& call, Options& given) {
+      if constexpr (std::is_void_v<Result>) {
+        body(call, given);
+      } else {
+        return Reported<Result>{body(call, given)};
+      }
+    });
+  }
+
+  Registry& registry_;
+  const char* title_;
+};
+
+/// The further check of a step that has a camera.
+void check_one_projection(const Arguments& given);
+
+void add_built_in_steps(Registry& registry);
+
+void add_file_steps(Section section);
+void add_shape_steps(Section section);
+void add_arrange_steps(Section section);
+void add_model_steps(Section section);
+void add_edge_steps(Section section);
+void add_hard_surface_steps(Section section);
+void add_attribute_steps(Section section);
+void add_surface_steps(Section section);
+void add_bake_steps(Section section);
+void add_card_steps(Section section);
+void add_collide_steps(Section section);
+
+}  // namespace kiln::impl

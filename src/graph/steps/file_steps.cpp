@@ -1,0 +1,166 @@
+// The steps that read, write and report.
+
+#include <fmt/core.h>
+
+#include <kiln/render/render.hpp>
+#include <kiln/snapshot/compile.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+#include "geo/attributes/standard.hpp"
+#include "graph/recipe/cook_file.hpp"
+#include "graph/steps/built_in.hpp"
+#include "graph/steps/info.hpp"
+#include "io/formats.hpp"
+
+namespace kiln::impl {
+namespace {
+
+void list_file(OptionList& list, std::string& file, std::string_view help) {
+  list.add(file, "file", "FILE", help,
+           {.is_required = true, .is_positional = true, .is_path = true});
+}
+
+/// Throws `invalid_argument` unless each text is two parts with a sign between them.
+std::vector<std::pair<std::string, std::string>> split_at_equals(
+    const std::vector<std::string>& texts, const char* option, const char* form) {
+  std::vector<std::pair<std::string, std::string>> pairs;
+  for (const std::string& text : texts) {
+    const std::size_t sign = text.find('=');
+    require(sign < text.size(), option, form, fmt::format("'{}'", excerpt(text)));
+    pairs.emplace_back(text.substr(0, sign), text.substr(sign + 1));
+  }
+  return pairs;
+}
+
+struct LoadStep : LoadOptions {
+  void describe(OptionList& list) {
+    list_file(list, file, "An .obj, .gltf, .glb, .ply, .stl, .geo, .bgeo or .bgeo.sc file");
+    list.rule([&] { reader_for(file); });
+  }
+
+  std::string file;
+};
+
+void run_load(StepCall& call, const LoadStep& options) {
+  LoadResult loaded = load(options.file, options);
+  call.detail = std::move(loaded.detail);
+  call.warnings = std::move(loaded.warnings);
+}
+
+struct CookStep {
+  void describe(OptionList& list) {
+    list_file(list, file, "A recipe");
+    list.add(setting_texts, "set", "NAME=VALUE", "Changes a parameter; may be given again",
+             {.is_repeatable = true});
+    list.add(node, "node", "NAME", "The node to cook, in place of the recipe's output");
+    list.flag(times, "times", "Print the time that each node took");
+    list.rule([&] { settings(); });
+  }
+  std::vector<std::pair<std::string, std::string>> settings() const {
+    return split_at_equals(setting_texts, "--set", "NAME=VALUE");
+  }
+
+  std::string file;
+  std::vector<std::string> setting_texts;
+  std::string node;
+  bool times = false;
+};
+
+void run_cook(StepCall& call, const CookStep& options) {
+  CookResult result = cook_file(call, options.file, options.settings(), options.node);
+  call.detail = std::move(result.detail);
+  call.warnings = std::move(result.warnings);
+  if (!options.times) return;
+  for (const NodeTime& node : result.nodes)
+    call.output += fmt::format("{:10.3f} ms  {}\n", 1000 * node.seconds, printable(node.name));
+}
+
+struct SaveStep : SaveOptions {
+  void describe(OptionList& list) {
+    list_file(list, file,
+              "A name that ends in .glb, .gltf, .obj, .ply, .stl, .geo, .bgeo or .bgeo.sc");
+    list.choice(encoding, "encoding", {"binary", "text", "big-endian"}, "Of PLY and STL");
+    list.flag(node_per_name, "node-per-name", "glTF: a node and a mesh for each name");
+    list.choice(colours, "colours", {"float32", "unorm16"}, "glTF: how colours are stored");
+    list.add(route_texts, "route", "NAME=CHANNEL",
+             "glTF: put an attribute in TEXCOORD_1, COLOR_1 or the like; may be given again",
+             {.is_repeatable = true});
+    list.rule([&] { check_save_options(file, with_routes()); });
+  }
+  SaveOptions with_routes() const {
+    SaveOptions options = *this;
+    for (const auto& [name, channel] : split_at_equals(route_texts, "--route", "NAME=CHANNEL"))
+      options.routes[channel] = name;
+    return options;
+  }
+
+  std::string file;
+  std::vector<std::string> route_texts;
+};
+
+void run_save(StepCall& call, const SaveStep& options) {
+  call.warnings = save(call.detail, options.file, options.with_routes()).warnings;
+}
+
+struct InfoStep {
+  void describe(OptionList& list) { list.flag(json, "json", "Print one line of JSON"); }
+
+  bool json = false;
+};
+
+void run_info(StepCall& call, const InfoStep& options) {
+  call.output = options.json ? info_json(call.detail) : info_text(call.detail);
+}
+
+struct RenderStep : RenderOptions {
+  void describe(OptionList& list) {
+    list_file(list, file, "A name that ends in .png");
+    list.add(size, "size", "W,H", "Width and height in pixels",
+             {.range = {1, static_cast<double>(limits.image_side)}});
+    RenderOptions::describe(list);
+    list.rule([&] { check_image_path(file); });
+  }
+
+  std::string file;
+  Eigen::Vector2i size{width, height};
+};
+
+void run_render(StepCall& call, RenderStep& options) {
+  options.width = options.size.x();
+  options.height = options.size.y();
+  Detail textured = call.detail;
+  if (textured.find_attribute(standard::uv)) call.warnings = load_textures(textured);
+  save(render(compile(textured), options), options.file);
+}
+
+}  // namespace
+
+void add_file_steps(Section section) {
+  section.add(
+      {.name = "load", .summary = "Reads a model.", .example = "load model.obj info", .inputs = 0},
+      run_load);
+  section.add({.name = "cook",
+               .summary = "Builds the model that a recipe describes.",
+               .example = "cook data/recipes/tower.json --set floors=6 save tower.glb",
+               .inputs = 0},
+              run_cook);
+  section.add({.name = "save",
+               .summary = "Writes the model.",
+               .example = "box save box.glb",
+               .is_report = true},
+              run_save);
+  section.add({.name = "info",
+               .summary = "Prints counts, bounds, area, volume, edges, attributes and groups.",
+               .example = "sphere info --json",
+               .is_report = true},
+              run_info);
+  section.add({.name = "render",
+               .summary = "Draws a preview. The view frames the model unless a camera is given.",
+               .example = "torus bake-ao render ring.png --unlit --wire --size 640,480",
+               .is_report = true,
+               .check = check_one_projection},
+              run_render);
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,97 @@
+#include "graph/steps/info.hpp"
+
+#include <array>
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <kiln/ops/summarise.hpp>
+
+#include "base/text.hpp"
+#include "geo/store/store.hpp"
+
+namespace kiln::impl {
+namespace {
+
+constexpr std::array all_domains{Domain::point, Domain::vertex, Domain::primitive, Domain::detail};
+
+std::array<std::pair<const char*, std::size_t>, 10> named_counts(const Detail& detail,
+                                                                 const Summary& summary) {
+  return {{{"points", detail.point_count()},
+           {"vertices", detail.vertex_count()},
+           {"primitives", detail.primitive_count()},
+           {"polygons", summary.polygons},
+           {"polylines", summary.polylines},
+           {"triangles", summary.triangles},
+           {"unused_points", summary.unused_points},
+           {"edges", summary.edges},
+           {"open_edges", summary.open_edges},
+           {"non_manifold_edges", summary.non_manifold_edges}}};
+}
+
+}  // namespace
+
+std::string info_text(const Detail& detail) {
+  const Summary summary = summarise(detail);
+  std::string text;
+  const auto line = [&](std::string label, const auto& value) {
+    std::ranges::replace(label, '_', ' ');
+    text += fmt::format("{:<21}{}\n", label, value);
+  };
+  const auto vector = [](const Vec3& v) { return fmt::format("{},{},{}", v.x(), v.y(), v.z()); };
+  for (const auto& [name, count] : named_counts(detail, summary)) line(name, count);
+  const Box3& bounds = summary.bounds;
+  line("bounds", bounds.isEmpty() ? "empty" : vector(bounds.min()) + " to " + vector(bounds.max()));
+  line("area", fmt::format("{:.7g}", summary.area));
+  line("volume",
+       fmt::format("{:.7g}{}", summary.volume, summary.open_edges > 0 ? " (not closed)" : ""));
+  for (const Domain domain : all_domains) {
+    for (const AttributeInfo& info : detail.attributes(domain)) {
+      line(fmt::format("{} attribute", name_of(domain)),
+           fmt::format("{}: {}{}", printable(info.name), name_of(info.type),
+                       info.role == Role::none ? "" : fmt::format(", {}", name_of(info.role))));
+    }
+  }
+  for (const Domain domain : all_domains) {
+    for (const auto& [name, group] : store_of(detail).table(domain).groups) {
+      line(fmt::format("{} group", group.role == Role::edge ? "edge" : name_of(domain)),
+           fmt::format("{}: {}", printable(name), group.members->size()));
+    }
+  }
+  for (const auto& [name, material] : detail.materials()) line("material", printable(name));
+  return text;
+}
+
+std::string info_json(const Detail& detail) {
+  using Json = nlohmann::ordered_json;
+  const Summary summary = summarise(detail);
+  const auto vector = [](const Vec3& v) { return Json{v.x(), v.y(), v.z()}; };
+  Json json;
+  for (const auto& [name, count] : named_counts(detail, summary)) json[name] = count;
+  const Box3& bounds = summary.bounds;
+  json["bounds"] = bounds.isEmpty()
+                       ? Json()
+                       : Json{{"min", vector(bounds.min())}, {"max", vector(bounds.max())}};
+  json["area"] = summary.area;
+  json["volume"] = summary.volume;
+  for (const char* list : {"attributes", "groups", "materials"}) json[list] = Json::array();
+  for (const Domain domain : all_domains) {
+    for (const AttributeInfo& info : detail.attributes(domain)) {
+      json["attributes"].push_back({{"name", info.name},
+                                    {"domain", name_of(domain)},
+                                    {"storage", name_of(info.type.storage)},
+                                    {"size", info.type.size},
+                                    {"role", name_of(info.role)}});
+    }
+    for (const auto& [name, group] : store_of(detail).table(domain).groups) {
+      json["groups"].push_back({{"name", name},
+                                {"domain", name_of(domain)},
+                                {"role", name_of(group.role)},
+                                {"count", group.members->size()}});
+    }
+  }
+  for (const auto& [name, material] : detail.materials()) json["materials"].push_back(name);
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,81 @@
+#include <fmt/core.h>
+
+#include <kiln/ops/attributes.hpp>
+#include <kiln/ops/game.hpp>
+#include <kiln/ops/normals.hpp>
+#include <kiln/ops/triangulate.hpp>
+#include <kiln/ops/wrangle.hpp>
+
+#include "base/text.hpp"
+#include "geo/attributes/standard.hpp"
+#include "graph/steps/built_in.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// The operator keeps the handles of faces that it leaves alone, and so puts new ones last. A step
+/// has no handles to keep, and a file's objects should stay in one piece.
+std::size_t triangulate_in_order(Detail& detail, const TriangulateOptions& options) {
+  const std::string order = " order";
+  Detail numbered = detail;
+  wrangle<std::int32_t>(
+      numbered, Domain::primitive, {order},
+      [](std::uint32_t slot, std::int32_t& place) { place = static_cast<std::int32_t>(slot); });
+  const std::size_t made = triangulate(numbered, options).triangles.size();
+  if (made < numbered.primitive_count()) sort(numbered, {.by = order});
+  numbered.remove_attribute(Domain::primitive, order);
+  detail = std::move(numbered);
+  return made;
+}
+
+void warn_if_held_back(StepCall& call, const SimplifyResult& result,
+                       const std::vector<std::string>& ignored) {
+  if (result.triangles <= result.wanted + result.wanted / 4 + 2) return;
+  std::string advice;
+  for (const AttributeInfo& info : call.detail.attributes(Domain::vertex)) {
+    if (info.role != Role::edge && meaning_of(info.name).upkeep != Upkeep::follows_triangles &&
+        std::ranges::count(ignored, info.name) == 0)
+      advice += fmt::format(" --ignore {}", printable(info.name));
+  }
+  call.warnings.push_back(
+      fmt::format("{} triangles are left where {} were asked for; seams and borders hold them, or "
+                  "--max-error does{}{}",
+                  result.triangles, result.wanted,
+                  advice.empty() ? "" : ". To give up the seams, add", advice));
+}
+
+SimplifyResult run_simplify(StepCall& call, const SimplifyOptions& options) {
+  const SimplifyResult result = simplify(call.detail, options);
+  warn_if_held_back(call, result, options.ignore);
+  return result;
+}
+
+std::vector<SimplifyResult> run_lods(StepCall& call, const LodOptions& options) {
+  std::vector<SimplifyResult> levels = add_lods(call.detail, options);
+  for (const SimplifyResult& level : levels) warn_if_held_back(call, level, options.ignore);
+  return levels;
+}
+
+}  // namespace
+
+void add_surface_steps(Section section) {
+  section.add({"normals", "Computes angle-weighted normals, on points if no edge is hard.",
+               "torus --rows 6 normals --cusp 40 save ring.glb"},
+              compute_normals);
+  section.add({"triangulate", "Splits polygons into triangles.", "box triangulate save box.obj"},
+              triangulate_in_order);
+  section.add(
+      {"tangents", "Computes MikkTSpace tangents for normal maps.", "torus tangents save ring.glb"},
+      compute_tangents);
+  section.add({"simplify", "Replaces polygons by fewer triangles, keeping seams.",
+               "torus simplify --ratio 0.3 save ring.glb"},
+              run_simplify);
+  section.add({"lods", "Adds simplified copies, named _LOD1 and so on.",
+               "torus lods --levels 2 save ring.glb --node-per-name"},
+              run_lods);
+  section.add({"optimise-order", "Orders primitives and points for a GPU's caches.",
+               "torus optimise-order save ring.glb"},
+              optimise_order);
+}
+
+}  // namespace kiln::impl

@@ -1,0 +1,195 @@
+// The boolean, after Zhou, Grinspun, Zorin and Jacobson, "Mesh Arrangements for Solid Geometry"
+// (2016). Both inputs are put in one Store, and then each stage is a file:
+//
+//   operands    sorts the polygons into shells, and finds which are closed
+//   contacts    finds the segment that each pair of triangles shares, with exact end points
+//   cut_facets  divides each touched triangle along its segments, into pieces
+//   verdicts    keeps the pieces that have the result's solid on just one side
+//   gaps        closes the slits that are left where a shell crosses itself
+//   rejoin      joins each face's pieces into simple polygons again
+//
+// Only the Assembly below, which comes last, changes any face.
+
+#include <kiln/ops/boolean.hpp>
+#include <kiln/ops/tidy.hpp>
+
+#include "base/assert.hpp"
+#include "base/options.hpp"
+#include "geo/edit/all_or_nothing.hpp"
+#include "geo/edit/combine.hpp"
+#include "geo/edit/merge_points.hpp"
+#include "geo/select/queries.hpp"
+#include "geo/store/edges.hpp"
+#include "ops/hard_surface/boolean/cut_facets.hpp"
+#include "ops/hard_surface/boolean/gaps.hpp"
+#include "ops/hard_surface/boolean/rejoin.hpp"
+#include "ops/hard_surface/boolean/verdicts.hpp"
+#include "ops/upkeep/surface_change.hpp"
+
+namespace kiln {
+namespace impl::csg {
+namespace {
+
+void require_inside(const Operands& operands, BooleanOp op) {
+  const std::array is_closed{operands.is_closed(0), operands.is_closed(1)};
+  if (op == BooleanOp::cut || (is_closed[0] && is_closed[1]) ||
+      (op == BooleanOp::subtract && is_closed[1]) ||
+      (op == BooleanOp::intersect && (is_closed[0] || is_closed[1])))
+    return;
+  fail(ErrorCode::invalid_argument,
+       "{}, so it has no inside; close it with cap-holes, fuse or reverse, or only cut",
+       operands.describe_opening(is_closed[1] ? 0 : 1));
+}
+
+/// Puts the outcome into the Detail.
+class Assembly {
+ public:
+  Assembly(Detail& detail, const Pieces& pieces, const Remnants& remnants)
+      : detail_(detail),
+        store_(store_of(detail)),
+        pieces_(pieces),
+        remnants_(remnants),
+        builder_(store_),
+        points_(remnants.points) {}
+
+  /// `verdicts` is for every primitive that was not touched.
+  Made run(std::vector<Verdict> verdicts, const BooleanOptions& options) {
+    for (const std::uint32_t face : pieces_.faces) verdicts[face] = 0;
+    SlotSet flipped;
+    for (const Remnant& remnant : remnants_.all) {
+      KILN_ASSERT(remnant.verdict != 0 && pieces_.faces.contains(remnant.face));
+      if (remnant.is_whole) {
+        verdicts[remnant.face] = remnant.verdict;  // It keeps its handle.
+      } else {
+        add_polygons(remnant);
+      }
+    }
+    SlotSet removed;
+    store_.primitives.for_each([&](std::uint32_t slot) {
+      if (verdicts[slot] == 0) removed.set(slot, true);
+      if (verdicts[slot] < 0) flipped.set(slot, true);
+      // A verdict past 1 asks for copies of the face.
+      for (int copies = 1; copies < std::abs(verdicts[slot]); ++copies) {
+        for (std::uint32_t vertex = store_.corners[slot].first; vertex < store_.corners[slot].end();
+             ++vertex)
+          builder_.add_corner(vertex);
+        end_polygon(slot, verdicts[slot]);
+      }
+    });
+    const Selected gone(std::move(removed));
+    const Selected loosened = points_of(store_, gone);
+    builder_.edit.removed_primitives = gone.slots();
+    if (options.op != BooleanOp::cut && !(remnants_.seams.empty() && remnants_.twins.empty()))
+      prepare_to_stitch(store_);
+
+    const Added added = apply(store_, builder_.edit);
+    for (const std::uint32_t i : flipped_polygons_) flipped.set(added.primitives[i].slot, true);
+    reverse(detail_, {.group = handles_of(store_, Selected(std::move(flipped)))});
+    weld_twins();
+    remove_if_unused(store_, loosened);
+    if (!options.seam_group.empty())
+      name_group(store_.vertices, options.seam_group, seam_edges(), Role::edge);
+    return {added.points, added.primitives};
+  }
+
+ private:
+  void add_polygons(const Remnant& remnant) {
+    for (const Outline& outline : remnant.outlines) {
+      KILN_ASSERT(outline.size() >= 3);
+      for (const std::uint32_t id : outline) {
+        const Blended& sources = remnant.sources_of(id);
+        if (points_[id] == no_slot)
+          points_[id] = builder_.add_point_like(pieces_.places[id], sources);
+        builder_.add_corner(points_[id], sources);
+      }
+      end_polygon(remnant.face, remnant.verdict);
+    }
+  }
+
+  void end_polygon(std::uint32_t face, Verdict verdict) {
+    if (verdict < 0) flipped_polygons_.push_back(builder_.edit.primitives.size());
+    builder_.end_primitive(face);
+  }
+
+  void weld_twins() {
+    if (remnants_.twins.empty()) return;
+    SlotSet doomed;
+    std::vector<std::uint32_t> targets;
+    for (const auto& [point, target] : remnants_.twins) {
+      doomed.set(point, true);
+      targets.push_back(target);
+    }
+    merge_points(store_, Selected(std::move(doomed)), targets);
+  }
+
+  SlotSet seam_edges() const {
+    SlotSet edges;
+    for (const std::uint64_t key : remnants_.seams) {
+      const std::array ends{points_[key >> 32], points_[static_cast<std::uint32_t>(key)]};
+      if (!store_.points.is_alive(ends[0]) || !store_.points.is_alive(ends[1])) continue;
+      for_each_edge_between(store_, ends[0], ends[1],
+                            [&](std::uint32_t edge) { edges.set(edge, true); });
+    }
+    return edges;
+  }
+
+  Detail& detail_;
+  Store& store_;
+  const Pieces& pieces_;
+  const Remnants& remnants_;
+  EditBuilder builder_;
+  std::vector<std::uint32_t> points_;            // By id.
+  std::vector<std::uint32_t> flipped_polygons_;  // Among the new ones.
+};
+
+Made combine_solids(Detail& detail, const Detail& other, const BooleanOptions& options) {
+  Store& store = store_of(detail);
+  const BooleanOp op = options.op;
+  const std::uint32_t second_start = store.primitives.slots;
+  SlotSet first = all_of(store.primitives);
+  const Made second = merge(detail, other);
+  name_group(store.primitives, options.first_group, std::move(first));
+  name_group(store.primitives, options.second_group, slots_of(second.primitives));
+  const Operands operands(store, second_start);
+  require_inside(operands, op);
+
+  const bool is_cut = op == BooleanOp::cut;
+  const Reach reach = options.untangle ? Reach::everywhere
+                      : is_cut         ? Reach::across_inputs
+                                       : Reach::across_shells;
+  Pieces pieces =
+      cut_facets(operands, find_contacts(operands, reach, part_of(options.progress, 0.1F, 0.5F)),
+                 reach, is_cut, part_of(options.progress, 0.5F, 0.8F));
+  std::vector<Verdict> verdicts = judge(operands, pieces, op, reach);
+  close_gaps(operands, pieces, verdicts);
+  report(options.progress, 0.9F);
+
+  const bool keeps_extras = is_cut || op == BooleanOp::unite;
+  for (const PrimitiveId primitive : second.primitives) {
+    if (!keeps_extras && store.corners[primitive.slot].open) verdicts[primitive.slot] = 0;
+  }
+  const Remnants remnants = rejoin(operands, pieces, verdicts, is_cut);
+  const Made made = Assembly(detail, pieces, remnants).run(std::move(verdicts), options);
+  if (!keeps_extras) remove_if_unused(store, Selected(slots_of(second.points)));
+  return made;
+}
+
+}  // namespace
+}  // namespace impl::csg
+
+void BooleanOptions::describe(OptionList& list) {
+  list.choice(op, "op", {"union", "intersect", "subtract", "cut"},
+              "'cut' keeps all faces, divided where they meet");
+  list.flag(untangle, "untangle", "Also resolve where a surface passes through itself");
+  list.add(first_group, "first-group", "NAME", "A group for the faces of the model below");
+  list.add(second_group, "second-group", "NAME", "A group for the faces of the top one");
+  list.add(seam_group, "seam-group", "NAME", "A group for the edges where they meet");
+}
+
+Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options) {
+  check_options(options);
+  return impl::all_or_nothing(impl::store_of(detail),
+                              [&] { return impl::csg::combine_solids(detail, other, options); });
+}
+
+}  // namespace kiln

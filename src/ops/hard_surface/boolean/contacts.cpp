@@ -1,0 +1,169 @@
+#include "ops/hard_surface/boolean/contacts.hpp"
+
+#include "spatial/box_tree.hpp"
+
+namespace kiln::impl::csg {
+namespace {
+
+std::vector<Facet> facets_in_reach(const Operands& operands, Reach reach) {
+  std::vector<Box3> bounds(operands.shells.size());
+  std::ranges::transform(operands.shells, bounds.begin(), &Shell::bounds);
+  const BoxTree shells(bounds);
+  return parallel_collect<Facet>(
+      operands.faces.size(), default_grain,
+      [&](std::uint32_t begin, std::uint32_t end, std::vector<Facet>& facets) {
+        Triangulator triangulator;
+        for (const std::uint32_t face :
+             std::span(operands.faces.slots()).subspan(begin, end - begin)) {
+          const auto is_other = [&](std::uint32_t shell) {
+            return shell != operands.shell_numbers[face];
+          };
+          if (reach != Reach::everywhere && !shells.find(operands.boxes[face], is_other)) continue;
+          triangulator.run(operands.store, operands.store.corners[face],
+                           [&](const Triangle& vertices) {
+                             facets.push_back({face, vertices});
+                           });
+        }
+      });
+}
+
+/// The part of a segment that is in a triangle of its own plane.
+std::optional<std::array<ExactPoint, 2>> part_within(const Vec3& from, const Vec3& to,
+                                                     const Corners3& triangle) {
+  const FlatView view = FlatView::facing(triangle);
+  std::array ends{ExactPoint(from), ExactPoint(to)};
+  for (std::size_t i = 0; i < 3; ++i) {
+    const ExactPoint a(triangle[i]);
+    const ExactPoint b(triangle[(i + 1) % 3]);
+    const std::array turns{view.turn(a, b, ends[0]), view.turn(a, b, ends[1])};
+    if (turns[0] < 0 && turns[1] < 0) return std::nullopt;
+    if (turns[0] >= 0 && turns[1] >= 0) continue;
+    const std::size_t outside = turns[0] < 0 ? 0 : 1;
+    // The segment's own ends give the same point as clipped ones would, in shorter numbers.
+    ends[outside] = turns[1 - outside] == 0 ? ends[1 - outside]
+                                            : view.crossing(ExactPoint(from), ExactPoint(to), a, b);
+  }
+  return ends;
+}
+
+class ContactFinder {
+ public:
+  ContactFinder(const Operands& operands, const std::vector<Facet>& facets,
+                std::vector<Contact>& found)
+      : operands_(operands), facets_(facets), found_(found) {}
+
+  void test(std::uint32_t first, std::uint32_t second) {
+    pair_ = {first, second};
+    corners_ = {operands_.corners_of(facets_[first]), operands_.corners_of(facets_[second])};
+    const std::array faces{facets_[first].face, facets_[second].face};
+    is_across_inputs_ = operands_.input_of(faces[0]) != operands_.input_of(faces[1]);
+    std::array<std::array<int, 3>, 2> sides{};
+    for (const std::size_t own : {0, 1}) {
+      for (std::size_t i = 0; i < 3; ++i)
+        sides[own][i] = impl::side_of(corners_[1 - own], corners_[own][i]);
+      if (std::abs(sides[own][0] + sides[own][1] + sides[own][2]) == 3) return;
+    }
+    if (!has_area(corners_[0]) || !has_area(corners_[1])) return;
+    if (operands_.shell_numbers[faces[0]] == operands_.shell_numbers[faces[1]] &&
+        !triangles_intrude(corners_[0], corners_[1]))
+      return;
+    sides[0] == std::array{0, 0, 0} ? add_overlap() : add_crossing(sides);
+  }
+
+ private:
+  void add_overlap() {
+    for (const std::size_t own : {0, 1}) {
+      const Triangle& vertices = facets_[pair_[own]].vertices;
+      for (std::size_t i = 0; i < 3; ++i) {
+        const std::size_t next = (i + 1) % 3;
+        const bool is_edge =
+            operands_.store.corners_around(vertices[i]).next(vertices[i]) == vertices[next];
+        if (auto ends = part_within(corners_[own][i], corners_[own][next], corners_[1 - own]))
+          found_.push_back({pair_, std::move(*ends), is_across_inputs_ && is_edge});
+      }
+    }
+  }
+
+  /// The ends of what they share are where the border of one meets the other.
+  void add_crossing(const std::array<std::array<int, 3>, 2>& sides) {
+    points_.clear();
+    for (const std::size_t own : {0, 1}) {
+      const Corners3& other = corners_[1 - own];
+      for (std::size_t i = 0; i < 3; ++i) {
+        const Vec3& from = corners_[own][i];
+        const Vec3& to = corners_[own][(i + 1) % 3];
+        if (sides[own][i] == 0 && segment_meets(from, from, other)) points_.emplace_back(from);
+        if (sides[own][i] * sides[own][(i + 1) % 3] < 0 && segment_meets(from, to, other))
+          points_.push_back(crossing(ExactPoint(from), ExactPoint(to), other));
+      }
+    }
+    if (points_.empty()) return;
+    const auto [first, last] = std::ranges::minmax_element(
+        points_, [](const ExactPoint& a, const ExactPoint& b) { return compare(a, b) < 0; });
+    found_.push_back({pair_, {*first, *last}, is_across_inputs_});
+  }
+
+  const Operands& operands_;
+  const std::vector<Facet>& facets_;
+  std::vector<Contact>& found_;
+  // The pair at hand.
+  std::array<std::uint32_t, 2> pair_{};
+  std::array<Corners3, 2> corners_;
+  bool is_across_inputs_ = false;
+  std::vector<ExactPoint> points_;
+};
+
+}  // namespace
+
+Contacts find_contacts(const Operands& operands, Reach reach, const Progress& progress) {
+  Contacts contacts{facets_in_reach(operands, reach)};
+  const std::vector<Facet>& facets = contacts.facets;
+  Array<Box3> boxes(facets.size());
+  parallel_for(facets.size(), [&](std::uint32_t i) {
+    for (const Vec3& corner : operands.corners_of(facets[i])) boxes[i].extend(corner);
+  });
+  const auto second = static_cast<std::uint32_t>(
+      std::ranges::lower_bound(facets, operands.second_start, {}, &Facet::face) - facets.begin());
+  const std::array starts{0U, second, static_cast<std::uint32_t>(facets.size())};
+
+  // The input with more triangles looks itself up in the other's tree. It needs one of its own
+  // only if it is tested against itself.
+  const int smaller = second <= facets.size() - second ? 0 : 1;
+  std::array<bool, 2> meets_itself{};
+  std::array<BoxTree, 2> trees;
+  for (const int input : {0, 1}) {
+    meets_itself[input] = reach == Reach::everywhere ||
+                          (reach == Reach::across_shells &&
+                           std::ranges::count(operands.shells, input, &Shell::input) > 1);
+    if (input == smaller || meets_itself[input])
+      trees[input] =
+          BoxTree(std::span(boxes).subspan(starts[input], starts[input + 1] - starts[input]));
+  }
+
+  Meter meter(progress, facets.size());
+  contacts.found = parallel_collect<Contact>(
+      facets.size(), 512, [&](std::uint32_t begin, std::uint32_t end, std::vector<Contact>& found) {
+        ContactFinder finder(operands, facets, found);
+        for (std::uint32_t i = begin; i < end; ++i) {
+          const int input = i < second ? 0 : 1;
+          if (input != smaller) {
+            trees[smaller].find(boxes[i], [&](std::uint32_t item) {
+              return finder.test(i, starts[smaller] + item), false;
+            });
+          }
+          if (!meets_itself[input]) continue;
+          trees[input].find(boxes[i], [&](std::uint32_t item) {
+            const std::uint32_t other = starts[input] + item;
+            if (other > i &&
+                (reach == Reach::everywhere || operands.shell_numbers[facets[i].face] !=
+                                                   operands.shell_numbers[facets[other].face]))
+              finder.test(i, other);
+            return false;
+          });
+        }
+        meter.advance(end - begin);
+      });
+  return contacts;
+}
+
+}  // namespace kiln::impl::csg

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ops/hard_surface/boolean/piece.hpp"
+
+namespace kiln::impl::csg {
+
+/// Divides each triangle of the touched faces along its contacts. With a reach of `everywhere`,
+/// every face counts as touched and triangles with no area are left out. With `by_input`, the two
+/// inputs share no id.
+Pieces cut_facets(const Operands& operands, const Contacts& contacts, Reach reach, bool by_input,
+                  const Progress& progress);
+
+}  // namespace kiln::impl::csg

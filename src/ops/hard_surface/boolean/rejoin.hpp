@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <set>
+
+#include "ops/hard_surface/boolean/piece.hpp"
+
+namespace kiln::impl::csg {
+
+/// What is left of a face, or of one triangle of a face that is not flat.
+struct Remnant {
+  /// What the corner with this id is blended from.
+  const Blended& sources_of(std::uint32_t id) const;
+
+  std::uint32_t face;
+  Verdict verdict;                          ///< 1 or -1.
+  bool is_whole = false;                    ///< It is the face as it was.
+  std::vector<Outline> outlines;            ///< Simple polygons of ids, wound as the face is.
+  std::vector<const PieceCorner*> corners;  ///< Sorted by id.
+};
+
+struct Remnants {
+  std::vector<Remnant> all;           ///< In the order of their faces.
+  std::set<std::uint64_t> seams;      ///< Keys of links.
+  std::vector<std::uint32_t> points;  ///< By id: the old point that stays there, or `no_slot`.
+  std::map<std::uint32_t, std::uint32_t> twins;  ///< Other old points at those places, with those.
+};
+
+/// Joins the pieces that are kept, and removes the corners that only triangulating had made. With
+/// `keeps_seams`, nothing is joined across a seam. `faces` has the verdicts of the untouched faces.
+Remnants rejoin(const Operands& operands, const Pieces& pieces, const std::vector<Verdict>& faces,
+                bool keeps_seams);
+
+}  // namespace kiln::impl::csg

@@ -1,0 +1,228 @@
+#include <kiln/ops/model.hpp>
+
+#include "base/options.hpp"
+#include "geo/attributes/numbers.hpp"
+#include "geo/edit/combine.hpp"
+#include "geo/select/queries.hpp"
+#include "ops/model/loft.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// A cross-section's place on a path.
+struct Station {
+  std::uint32_t vertex;
+  double along;  // 0 to 1.
+  Vec3d position;
+  Vec3d forward;
+  Vec3d side;
+  Vec3d bend;  // Across a corner: what a section is stretched along to keep the walls parallel.
+};
+
+Vec3d reflect(const Vec3d& vector, const Vec3d& normal) {
+  return normal.isZero(1e-6)
+             ? vector
+             : Vec3d(vector - 2 * normal * normal.dot(vector) / normal.squaredNorm());
+}
+
+/// The side vector carried onto the segment and off it again, by the least rotation each time. For
+/// a vector square to the first of two directions, that is a reflection along their sum.
+Vec3d carried_side(const Station& from, const Station& to) {
+  const Vec3d along = (to.position - from.position).normalized();
+  const Vec3d side = reflect(reflect(from.side, from.forward + along), along + to.forward);
+  const Vec3d square = side - to.forward * to.forward.dot(side);
+  return square.norm() > 1e-6 ? square.normalized() : to.forward.unitOrthogonal();
+}
+
+/// One for each corner of the path that is not where the last one was. Empty if it has no length.
+std::vector<Station> stations_on(const Store& store, Corners path, double twist) {
+  const std::vector<double> lengths = lengths_along(store, path);
+  const Vec3d zero = Vec3d::Zero();
+  std::vector<Station> stations;
+  for (std::uint32_t i = 0; i < path.count() && lengths.back() > 0; ++i) {
+    if (i + 1 < lengths.size() && lengths[i + 1] == lengths[i]) continue;
+    stations.push_back({path.first + i, lengths[i] / lengths.back(),
+                        store.vertex_position(path.first + i).cast<double>(), zero, zero, zero});
+  }
+  const std::size_t count = stations.size();
+  if (count < 2) return {};
+  const auto heading = [&](std::size_t i) {
+    return (stations[(i + 1) % count].position - stations[i].position).normalized();
+  };
+  for (std::size_t i = 0; i < count; ++i) {
+    Station& station = stations[i];
+    const Vec3d in = heading(path.open && i == 0 ? 0 : (i + count - 1) % count);
+    const Vec3d out = heading(path.open && i + 1 == count ? i - 1 : i);
+    station.forward = (in + out).norm() > 1e-6 ? (in + out).normalized() : in;
+    station.bend =
+        (out - in).normalized() * std::sqrt(1 / std::clamp(station.forward.dot(in), 0.25, 1.0) - 1);
+    if (i > 0) station.side = carried_side(stations[i - 1], station);
+    if (i > 0) continue;
+    // The profile's top starts toward +Y, or toward -Z on a path that sets off vertically.
+    station.side = Vec3d::UnitY().cross(station.forward);
+    if (station.side.norm() < 1e-3) station.side = station.forward.cross(Vec3d::UnitZ());
+    station.side.normalize();
+  }
+  if (!path.open) {  // Share out the turn that a loop is left with.
+    const Vec3d arrived = carried_side(stations.back(), stations[0]);
+    twist += std::atan2(arrived.cross(stations[0].side).dot(stations[0].forward),
+                        arrived.dot(stations[0].side));
+  }
+  for (Station& station : stations)
+    station.side = Eigen::AngleAxisd(twist * station.along, station.forward) * station.side;
+  return stations;
+}
+
+class Sweeper {
+ public:
+  Sweeper(Store& store, Store profile, const SweepOptions& options)
+      : store_(store),
+        profile_(std::move(profile)),
+        options_(options),
+        loft_(store),
+        outlines_(all_of(profile_.primitives)),
+        section_(points_of(profile_, outlines_)) {
+    if (outlines_.empty()) fail(ErrorCode::invalid_argument, "the profile has no primitives");
+    if (store.find(standard::pscale)) sizes_.emplace(store, Domain::vertex, standard::pscale);
+    const Vec3d extent = bounds_of(profile_, section_).sizes();
+    lies_flat_ = extent.y() < 1e-5 * extent.z();
+  }
+
+  Made run(const Selected& paths) {
+    const std::size_t quads =
+        std::size_t{corner_starts(store_, paths).back()} * profile_.vertices.live;
+    check_slot_count(store_.limits, Domain::vertex, 4 * quads);
+    for (const std::uint32_t path : paths) add_path(path);
+    const Added added = loft_.finish(paths);
+
+    const auto is_new = [&](const AttributeInfo& info) {
+      return meaning_of(info.name).upkeep != Upkeep::follows_shape && !store_.find(info.name);
+    };
+    Origins outlines;
+    for (const Corners run : loft_.builder.edit.corners) {
+      outlines.sources.push_back(
+          profile_.vertex_primitives[loft_.other_vertices.sources[run.first]]);
+    }
+    if (!added.primitives.empty()) {
+      carry_across(profile_.points, section_origins_, store_.points, added.points[0].slot, is_new);
+      carry_across(profile_.vertices, loft_.other_vertices, store_.vertices, added.first_vertex,
+                   is_new);
+      carry_across(profile_.primitives, outlines, store_.primitives, added.primitives[0].slot,
+                   is_new);
+    }
+    store_.materials.edit().insert(profile_.materials->begin(), profile_.materials->end());
+    SlotSet caps;
+    for (const std::size_t cap : caps_) caps.set(added.primitives[cap].slot, true);
+    name_group(store_.primitives, options_.new_group, slots_of(added.primitives));
+    name_group(store_.primitives, options_.cap_group, std::move(caps));
+    return {added.points, added.primitives};
+  }
+
+ private:
+  Vec2d flat(const Vec3d& p) const { return {p.x(), lies_flat_ ? -p.z() : p.y()}; }
+  Vec2d flat_point(std::uint32_t point) const {
+    return flat(profile_.positions()[point].cast<double>());
+  }
+
+  void add_path(std::uint32_t path) {
+    const bool is_loop = !store_.corners[path].open;
+    const std::vector<Station> stations =
+        stations_on(store_, store_.corners[path], radians(options_.twist_degrees));
+    if (stations.empty()) return;
+    const std::uint32_t first_point = store_.points.slots + loft_.builder.edit.points.size();
+    for (const Station& station : stations) {
+      const double size = options_.scale *
+                          std::lerp(1.0, double{options_.end_scale}, station.along) *
+                          (sizes_ ? (*sizes_)[station.vertex] : 1);
+      for (const std::uint32_t point : section_) {
+        const Vec2d p = size * flat_point(point);
+        const Vec3d offset = p.x() * station.side + p.y() * station.forward.cross(station.side);
+        loft_.builder.add_point(
+            (station.position + offset + station.bend * station.bend.dot(offset)).cast<float>(),
+            {{store_.vertex_points[station.vertex]}});
+        section_origins_.sources.push_back(point);
+      }
+    }
+    for (const std::uint32_t outline : outlines_)
+      add_outline(path, outline, stations, first_point, is_loop);
+  }
+
+  void add_outline(std::uint32_t path, std::uint32_t outline, std::span<const Station> stations,
+                   std::uint32_t first_point, bool is_loop) {
+    const Corners run = profile_.corners[outline];
+    const std::vector<double> lengths = lengths_along(profile_, run);
+    const Vec3d area = profile_.area_vector(outline);
+    const bool is_clockwise = !run.open && (lies_flat_ ? area.y() : area.z()) < 0;
+    const auto corner = [&](std::size_t ring, std::uint32_t step) {
+      const Station& station = stations[ring % stations.size()];
+      const std::uint32_t vertex = run.first + step % run.count();
+      const std::size_t point = ring % stations.size() * section_.size() +
+                                section_.index_of(profile_.vertex_points[vertex]);
+      const Vec2d uv(lengths[step] / std::max(lengths.back(), 1e-300),
+                     ring < stations.size() ? station.along : 1);
+      return LoftCorner{first_point + static_cast<std::uint32_t>(point), station.vertex,
+                        uv.cast<float>(), vertex};
+    };
+    for (std::size_t ring = 0; ring + (is_loop ? 0 : 1) < stations.size(); ++ring) {
+      for (std::uint32_t step = 0; step + 1 < lengths.size(); ++step) {
+        if (is_bridge(profile_, run.first + step)) continue;
+        loft_.add_face(path,
+                       std::array{corner(ring, step), corner(ring, step + 1),
+                                  corner(ring + 1, step + 1), corner(ring + 1, step)},
+                       is_clockwise);
+      }
+    }
+    if (is_loop || run.open || options_.open) return;
+
+    Eigen::AlignedBox2d box;
+    for (const std::uint32_t point : profile_.points_of(outline)) box.extend(flat_point(point));
+    for (const std::size_t ring : {std::size_t{0}, stations.size() - 1}) {
+      std::vector<LoftCorner> cap;
+      for (std::uint32_t step = 0; step < run.count(); ++step) {
+        const Vec2d place = flat_point(profile_.vertex_points[run.first + step]) - box.min();
+        cap.push_back(corner(ring, step));
+        cap.back().uv = (place / std::max(box.sizes().maxCoeff(), 1e-300)).cast<float>();
+      }
+      const std::size_t number = loft_.builder.edit.corners.size();
+      loft_.add_face(path, cap, is_clockwise != (ring == 0));
+      if (loft_.builder.edit.corners.size() > number) caps_.push_back(number);
+    }
+  }
+
+  Store& store_;
+  const Store profile_;
+  const SweepOptions& options_;
+  Loft loft_;
+  Selected outlines_;
+  Selected section_;
+  std::optional<Channel> sizes_;
+  bool lies_flat_ = false;
+  Origins section_origins_;
+  std::vector<std::size_t> caps_;
+};
+
+}  // namespace
+}  // namespace impl
+
+void SweepOptions::describe(OptionList& list) {
+  using namespace impl;
+  list.group(group, "The paths");
+  list.add(scale, "scale", "S", "Of the profile, as is pscale on the path", above_zero);
+  list.add(end_scale, "end-scale", "S", "A further factor at the end of the path", from_zero);
+  list.add(twist_degrees, "twist", "DEGREES", "Along the whole path");
+  list.flag(open, "open", "Leave out the caps");
+  list_new_group(list, new_group);
+  list.add(cap_group, "cap-group", "NAME", "A group for the caps");
+}
+
+Made sweep(Detail& detail, const Detail& profile, const SweepOptions& options) {
+  using namespace impl;
+  check_options(options);
+  Store& store = store_of(detail);
+  const Selected paths(store, options.group, Domain::primitive);
+  if (paths.empty()) return {};
+  return Sweeper(store, store_of(profile), options).run(paths);
+}
+
+}  // namespace kiln

@@ -1,0 +1,279 @@
+#include "ops/surface/tangents.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include <kiln/ops/game.hpp>
+#include <kiln/ops/normals.hpp>
+
+#include "base/disjoint_sets.hpp"
+#include "base/options.hpp"
+#include "base/text.hpp"
+#include "geo/select/queries.hpp"
+#include "ops/surface/normals.hpp"
+#include "snapshot/stream_values.hpp"
+#include "snapshot/triangulator.hpp"
+#include "spatial/places.hpp"
+
+namespace kiln {
+namespace impl {
+namespace {
+
+/// What MikkTSpace knows of a corner. It takes corners that agree on all three as one.
+class TangentInputs {
+ public:
+  TangentInputs(const Store& store, const Attribute& normals, const Attribute& uvs)
+      : store_(store), normals_(normals), uvs_(uvs) {}
+
+  const Store& store() const { return store_; }
+  Vec3 normal(std::uint32_t vertex) const { return value<3>(normals_, vertex); }
+  Vec2 uv(std::uint32_t vertex) const { return value<2>(uvs_, vertex); }
+  bool shade_alike(std::uint32_t a, std::uint32_t b) const {
+    return uv(a) == uv(b) && normal(a) == normal(b);
+  }
+
+ private:
+  template <int Size>
+  Eigen::Matrix<float, Size, 1> value(const Attribute& attribute, std::uint32_t vertex) const {
+    return reals_of<Size>(attribute.values.row(store_.row_of(vertex, attribute.info.domain)),
+                          attribute.info.type.storage);
+  }
+
+  const Store& store_;
+  const Attribute& normals_;
+  const Attribute& uvs_;
+};
+
+/// Abramowitz and Stegun's 4.4.45, which is within 7e-5.
+float rough_acos(float cosine) {
+  const float x = std::min(std::abs(cosine), 1.0F);
+  const float angle =
+      std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.0742610F - 0.0187293F * x)));
+  return cosine < 0 ? static_cast<float>(pi) - angle : angle;
+}
+
+/// Adds a triangle's direction of +u to each of its corners, in the plane of that corner's normal
+/// and weighted by its angle there. The weight goes in w, negative where the texture is mirrored.
+void add_triangle_share(const TangentInputs& inputs, const Triangle& corners, Vec4* shares) {
+  const auto position = [&](std::size_t i) { return inputs.store().vertex_position(corners[i]); };
+  std::array<Vec3, 3> edges{position(1) - position(0), position(2) - position(1),
+                            position(0) - position(2)};
+  const Vec2 first = inputs.uv(corners[1]) - inputs.uv(corners[0]);
+  const Vec2 second = inputs.uv(corners[2]) - inputs.uv(corners[0]);
+  const float area = first.x() * second.y() - first.y() * second.x();
+  if (!(std::abs(area) > 0)) return;
+  // At unit size, no product below can overflow or vanish.
+  const float shrink = 1 / (edges[0].lpNorm<1>() + edges[2].lpNorm<1>());
+  for (Vec3& edge : edges) edge *= shrink;
+  const float sign = std::copysign(1.0F, area);
+  const Vec3 along = (second.y() * edges[0] + first.y() * edges[2]) *
+                     (sign / (std::abs(first.y()) + std::abs(second.y())));
+  for (std::size_t i = 0; i < 3; ++i) {
+    const Vec3 normal = unit_normal(inputs.normal(corners[i]));
+    const auto flat = [&](const Vec3& vector) -> Vec3 {
+      return vector - normal.dot(vector) * normal;
+    };
+    const Vec3 tangent = flat(along);
+    const Vec3 out = flat(edges[i]);
+    const Vec3 in = flat(edges[(i + 2) % 3]);
+    const float lengths = out.squaredNorm() * in.squaredNorm();
+    if (!(lengths > 0 && tangent.squaredNorm() > 0)) continue;
+    const float angle = rough_acos(-out.dot(in) / std::sqrt(lengths));
+    Vec4& share = shares[corners[i]];
+    if (share.w() * sign < 0) {  // The texture folds within the polygon: the larger side wins.
+      if (angle <= std::abs(share.w())) continue;
+      share.setZero();
+    }
+    share.head<3>() += tangent * (angle / tangent.norm());
+    share.w() += sign * angle;
+  }
+}
+
+/// The corners at one place. Those that agree, and are joined by edges that agree, share a tangent.
+class TangentFan {
+ public:
+  TangentFan(const TangentInputs& inputs, Vec4* tangents) : inputs_(inputs), tangents_(tangents) {}
+
+  void add(std::uint32_t point) {
+    const Store& store = inputs_.store();
+    store.adjacency().for_each(point, [&](std::uint32_t vertex) {
+      const Corners run = store.corners_around(vertex);
+      if (run.open) return void(tangents_[vertex] = any_tangent(vertex));
+      wedges_.push_back({vertex, run.previous(vertex), run.next(vertex), tangents_[vertex]});
+    });
+  }
+
+  /// Turns the shares of the added corners into tangents, and forgets those corners. With
+  /// `only_if_closed`, an edge that no other matches makes it return false and write nothing.
+  bool settle(bool only_if_closed) {
+    const bool goes_on = join_neighbours() || !only_if_closed;
+    if (goes_on) write_tangents();
+    wedges_.clear();
+    return goes_on;
+  }
+
+ private:
+  struct Wedge {
+    std::uint32_t vertex;
+    std::uint32_t previous;
+    std::uint32_t next;
+    Vec4 sum;
+  };
+  static constexpr std::size_t most_searched = 12;
+
+  bool join_neighbours() {
+    const Store& store = inputs_.store();
+    const auto key = [&](std::uint32_t vertex) {
+      return place_bits(store.vertex_position(vertex));
+    };
+    const bool is_crowded = wedges_.size() > most_searched;
+    if (is_crowded)
+      std::stable_sort(wedges_.begin(), wedges_.end(), [&](const Wedge& a, const Wedge& b) {
+        return key(a.previous) < key(b.previous);
+      });
+    sets_.reset(wedges_.size());
+    bool is_closed = true;
+    for (std::uint32_t i = 0; i < wedges_.size(); ++i) {
+      const Wedge& own = wedges_[i];
+      auto other = wedges_.begin();
+      if (is_crowded)
+        other = std::partition_point(other, wedges_.end(), [&](const Wedge& each) {
+          return key(each.previous) < key(own.next);
+        });
+      const auto end = other + std::min<std::ptrdiff_t>(most_searched, wedges_.end() - other);
+      bool is_matched = false;
+      for (; other != end; ++other) {
+        if (store.vertex_position(other->previous) != store.vertex_position(own.next)) continue;
+        is_matched = true;
+        if (own.sum.w() * other->sum.w() > 0 && inputs_.shade_alike(own.vertex, other->vertex) &&
+            inputs_.shade_alike(own.next, other->previous))
+          sets_.join(i, static_cast<std::uint32_t>(other - wedges_.begin()));
+      }
+      is_closed = is_closed && is_matched;
+    }
+    return is_closed;
+  }
+
+  void write_tangents() {
+    for (std::uint32_t i = 0; i < wedges_.size(); ++i) {
+      if (sets_.find(i) != i) wedges_[sets_.find(i)].sum += wedges_[i].sum;
+    }
+    for (std::uint32_t i = 0; i < wedges_.size(); ++i) {
+      const std::uint32_t vertex = wedges_[i].vertex;
+      // A corner with no area borrows from one that it agrees with.
+      std::uint32_t source = i;
+      for (std::uint32_t other = 0;
+           wedges_[source].sum.w() == 0 && other < std::min(wedges_.size(), most_searched);
+           ++other) {
+        if (inputs_.shade_alike(vertex, wedges_[other].vertex)) source = other;
+      }
+      const Vec4& sum = wedges_[sets_.find(source)].sum;
+      if (const float squared = sum.head<3>().squaredNorm(); squared > least_squared_sum) {
+        tangents_[vertex].head<3>() = sum.head<3>() / std::sqrt(squared);
+        tangents_[vertex].w() = std::copysign(1.0F, sum.w());
+      } else {
+        tangents_[vertex] = any_tangent(vertex);
+      }
+    }
+  }
+
+  Vec4 any_tangent(std::uint32_t vertex) const {
+    return unit_or(inputs_.normal(vertex), Vec3::UnitY()).unitOrthogonal().homogeneous();
+  }
+
+  const TangentInputs& inputs_;
+  Vec4* tangents_;
+  std::vector<Wedge> wedges_;
+  DisjointSets sets_;
+};
+
+void settle_tangents(const TangentInputs& inputs, Vec4* tangents) {
+  const Store& store = inputs.store();
+  store.adjacency();
+  Array<std::uint8_t> is_on_border(store.points.slots);
+  parallel_chunks(store.points.slots, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    TangentFan fan(inputs, tangents);
+    for (std::uint32_t point = begin; point < end; ++point) {
+      fan.add(point);
+      is_on_border[point] = !fan.settle(true);
+    }
+  });
+
+  // MikkTSpace knows places, not points, so a border may be the side of a cut that it does not see.
+  std::vector<std::uint32_t> border;
+  store.points.for_each([&](std::uint32_t point) {
+    if (is_on_border[point] != 0) border.push_back(point);
+  });
+  const Array<std::uint32_t> firsts = first_at_each_place(
+      border.size(), [&](std::size_t i) { return store.positions()[border[i]]; });
+  std::vector<std::uint32_t> next_there(border.size(), no_slot);
+  for (std::uint32_t i = 0; i < border.size(); ++i) {
+    if (firsts[i] != i) next_there[i] = std::exchange(next_there[firsts[i]], i);
+  }
+  parallel_chunks(border.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    TangentFan fan(inputs, tangents);
+    for (std::uint32_t first = begin; first < end; ++first) {
+      if (firsts[first] != first) continue;
+      for (std::uint32_t i = first; i != no_slot; i = next_there[i]) fan.add(border[i]);
+      fan.settle(false);
+    }
+  });
+}
+
+void write_tangents(Store& store, const TangentsOptions& options) {
+  const auto reals = [&](std::string_view name, int least) {
+    const Attribute& attribute = store.at(name);
+    if (!holds_reals(attribute.info, least))
+      fail(ErrorCode::type_mismatch, "'{}' is {}, and tangents need {} reals", excerpt(name),
+           name_of(attribute.info.type), least);
+    return attribute;
+  };
+  const Attribute uvs = reals(options.uv, 2);
+  const bool has_normals = store.find(standard::normal) != nullptr;
+  Attribute normals = has_normals ? reals(standard::normal, 3)
+                                  : split_normals(store, NormalsOptions().cusp_degrees);
+  const TangentInputs inputs(store, normals, uvs);
+
+  Attribute result(Domain::vertex, standard::tangent, type_of<Vec4>);
+  Vec4* tangents = result.overwrite<Vec4>(store.vertices.slots, store.vertices.capacity);
+  const Progress sharing = part_of(options.progress, 0, 0.6F);
+  Meter meter(sharing, store.primitives.slots);
+  parallel_chunks(store.primitives.slots, default_grain,
+                  [&](std::uint32_t begin, std::uint32_t end) {
+                    meter.advance(end - begin);
+                    Triangulator triangulator;
+                    store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
+                      const Corners run = store.corners[primitive];
+                      std::fill_n(tangents + run.first, run.count(), Vec4::Zero());
+                      if (run.open) return;
+                      triangulator.run(store, run, [&](const Triangle& corners) {
+                        add_triangle_share(inputs, corners, tangents);
+                      });
+                    });
+                  });
+  settle_tangents(inputs, tangents);
+  if (!has_normals) store.replace_everywhere(std::move(normals));
+  store.replace_everywhere(std::move(result));
+}
+
+}  // namespace
+
+void refresh_tangents(Store& store) {
+  if (store.has(standard::tangent, type_of<Vec4>) && store.has(standard::uv, type_of<Vec2>) &&
+      store.has(standard::normal, type_of<Vec3>))
+    write_tangents(store, {});
+}
+
+}  // namespace impl
+
+void TangentsOptions::describe(OptionList& list) {
+  list.add(uv, "uv", "NAME", "The texture coordinates");
+}
+
+void compute_tangents(Detail& detail, const TangentsOptions& options) {
+  check_options(options);
+  impl::write_tangents(impl::store_of(detail), options);
+}
+
+}  // namespace kiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "geo/store/store.hpp"
+
+namespace kiln::impl {
+
+/// Recomputes all tangents, if there are some and all that is needed to make them again.
+void refresh_tangents(Store& store);
+
+}  // namespace kiln::impl

@@ -1,0 +1,191 @@
+#include "plan.hpp"
+
+#include <algorithm>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "base/fail.hpp"
+#include "base/text.hpp"
+
+namespace kiln::tool {
+
+using impl::excerpt;
+using impl::fail;
+
+namespace {
+
+/// The options before the first step are read as those of a step that never runs.
+struct GlobalOptions {
+  void describe(OptionList& list) {
+    list.add(threads, "threads", "N", "Use at most N threads; the results are the same",
+             {.range = {1, 4096}});
+    list.flag(quiet, "quiet", "Show no warnings and no progress");
+    list.flag(results, "results", "Print each step's results, as a line of JSON");
+    list.flag(version, "version", "Print the version");
+  }
+
+  std::optional<int> threads;
+  bool quiet = false;
+  bool results = false;
+  bool version = false;
+};
+
+const Step& global_step() {
+  static const Step step = [] {
+    GlobalOptions defaults;
+    return Step{.name = "the program", .options = impl::list_options(impl::Described(defaults))};
+  }();
+  return step;
+}
+
+std::string overview(const Registry& registry, const std::string& program) {
+  std::string globals;
+  for (const Option& option : global_step().options)
+    globals += fmt::format("  --{:<17} {}\n", option.name + ' ' + option.form, option.help);
+  return fmt::format(
+      "Usage: {0} [--threads N] [--quiet] [--results] STEP [STEP...]\n"
+      "\n"
+      "Steps run left to right over a stack. 'load' and the shapes push a model, operators change\n"
+      "the top one, and 'save', 'info' and 'render' leave it as it is.\n"
+      "\n"
+      "  {0} load statue.obj normals --cusp 40 bake-ao --samples 256 save statue.glb\n"
+      "\n{1}\n"
+      "Before the first step:\n{2}\n"
+      "'{0} help STEP' shows a step's options and an example. 'help --markdown' and 'help --json'\n"
+      "show them all.\n",
+      program, registry.help(), globals);
+}
+
+std::string help_on(const std::string& topic, const Registry& registry,
+                    const std::string& program) {
+  if (topic == "--json") return registry.json() + '\n';
+  if (topic != "--markdown") return registry.help(topic, program);
+  return fmt::format(
+      "# Steps\n\n"
+      "`{} help --markdown` writes this page from the registry, and a test keeps it current.\n"
+      "[The command line](command-line.md) says how steps combine.\n{}",
+      program, registry.markdown(program));
+}
+
+/// For a word with a dash that is none of the step's options as it stands.
+[[noreturn]] void refuse_option(const Step& step, const std::string& word) {
+  const std::size_t first = std::min(word.find_first_not_of('-'), word.size());
+  const std::string name = word.substr(first, word.find('=') - first);
+  std::vector<std::string> labels;
+  for (const Option& option : step.options) {
+    const std::string label = option.terms.is_positional ? option.form : "--" + option.name;
+    if (option.name == name)
+      fail(ErrorCode::invalid_argument, "'{}' is spelled {}", excerpt(word), label);
+    if (!option.terms.is_positional) labels.push_back(label);
+  }
+  if (std::ranges::count(global_step().options, name, &Option::name) > 0)
+    fail(ErrorCode::invalid_argument, "{} goes before the first step", excerpt(word));
+  const std::string label = "--" + excerpt(name);
+  fail(ErrorCode::not_found, "there is no option '{}'{}", label, impl::suggestion(label, labels));
+}
+
+/// Takes a step's options off the front of `words`, up to the first that starts the next step.
+/// CLI11 only sorts the words by option; Arguments reads and checks them. Returns nothing if help
+/// was asked for.
+std::optional<Arguments> take_arguments(const Step& step, std::vector<std::string>& words) {
+  CLI::App app;
+  app.prefix_command();
+  std::vector<CLI::Option*> sorted;
+  for (const Option& option : step.options) {
+    if (option.shape.kind == OptionKind::flag) {
+      sorted.push_back(app.add_flag("--" + option.name)->disable_flag_override());
+    } else if (option.terms.is_positional) {
+      sorted.push_back(app.add_option(option.name + "_value"));
+    } else {
+      sorted.push_back(
+          app.add_option("--" + option.name)->multi_option_policy(CLI::MultiOptionPolicy::TakeAll));
+    }
+  }
+  std::ranges::reverse(words);  // CLI11 reads from the back.
+  try {
+    app.parse(std::move(words));
+  } catch (const CLI::CallForHelp&) {
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    if (const std::string_view text = error.what(); text.ends_with(" missing"))
+      fail(ErrorCode::invalid_argument, "{} needs a value", text.substr(0, text.find(':')));
+    fail(ErrorCode::invalid_argument, "{}", error.what());
+  }
+  words = app.remaining();
+  if (!words.empty() && words[0].starts_with('-')) refuse_option(step, words[0]);
+
+  Arguments arguments(step, Arguments::Spelling::command_line);
+  for (std::size_t i = 0; i < sorted.size(); ++i) {
+    const Option& option = step.options[i];
+    if (option.shape.kind != OptionKind::flag) {
+      for (const std::string& text : sorted[i]->results()) arguments.set(option.name, text);
+    } else if (sorted[i]->count() > 0) {
+      arguments.set_flag(option.name);
+    }
+  }
+  arguments.check();
+  return arguments;
+}
+
+/// Follows what the steps will do to the stack, by whether each model on it has been reported.
+void follow_stack(const Step& step, std::vector<bool>& is_reported) {
+  const std::size_t depth = is_reported.size();
+  if (depth == 0 && step.inputs > 0)
+    fail(ErrorCode::invalid_argument,
+         "there is no geometry yet; start with 'load FILE' or a shape");
+  if (depth < step.inputs) {
+    fail(ErrorCode::invalid_argument, "it needs {} models on the stack, and there {}",
+         step.inputs == 2 ? "two" : std::to_string(step.inputs),
+         depth == 1 ? "is one" : fmt::format("are {}", depth));
+  }
+  if (step.is_report) {
+    std::fill(is_reported.end() - static_cast<std::ptrdiff_t>(step.inputs), is_reported.end(),
+              true);
+  } else {
+    is_reported.resize(depth + 1 - step.inputs);
+  }
+}
+
+Plan reply(std::string text) {
+  return {.reply = std::move(text)};
+}
+
+}  // namespace
+
+Plan plan_command_line(std::vector<std::string> words, const Registry& registry,
+                       const std::string& program) {
+  const std::optional<Arguments> given = take_arguments(global_step(), words);
+  if (!given) return reply(overview(registry, program));
+  const auto globals = impl::options_from<GlobalOptions>(*given);
+  if (globals.version) return reply("kiln " KILN_VERSION "\n");
+  if (words.empty())
+    fail(ErrorCode::invalid_argument, "no steps were given\n\n{}", overview(registry, program));
+  if (words[0] == "help")
+    return reply(words.size() == 1 ? overview(registry, program)
+                                   : help_on(words[1], registry, program));
+
+  Plan plan{globals.threads, globals.quiet, globals.results};
+  std::vector<bool> is_reported;
+  while (!words.empty()) {
+    if (!plan.steps.empty() && words[0].find_first_of("0123456789,./") == 0)
+      fail(ErrorCode::invalid_argument, "{0}: '{1}' follows no option; '{2} help {0}' lists them",
+           plan.steps.back().step().name, excerpt(words[0]), program);
+    const Step& step = registry.at(words[0]);
+    words.erase(words.begin());
+    try {
+      std::optional<Arguments> arguments = take_arguments(step, words);
+      if (!arguments) return reply(registry.help(step.name, program));
+      follow_stack(step, is_reported);
+      plan.steps.push_back(std::move(*arguments));
+    } catch (const Error& error) {
+      fail(error.code(), "{}: {}", step.name, error.what());
+    }
+  }
+  is_reported.pop_back();
+  plan.leaves_a_model = std::ranges::count(is_reported, false) > 0;
+  return plan;
+}
+
+}  // namespace kiln::tool

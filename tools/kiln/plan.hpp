@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <kiln/graph/registry.hpp>
+
+namespace kiln::tool {
+
+struct Plan {
+  std::optional<int> threads;
+  bool quiet = false;
+  bool prints_results = false;
+  std::vector<Arguments> steps;
+  bool leaves_a_model = false;  ///< One stays under the top of the stack, and nothing uses it.
+  /// Help or the version. If it is set, it is all there is to do.
+  std::optional<std::string> reply;
+};
+
+/// Reads and checks the whole line. Throws `kiln::Error` for a wrong call.
+Plan plan_command_line(std::vector<std::string> words, const Registry& registry,
+                       const std::string& program);
+
+}  // namespace kiln::tool
