@@ -247,7 +247,7 @@ TEST_CASE("running out of memory in any operator leaves a sound Detail, which a 
       history.revert();
       REQUIRE(std::ranges::equal(compile(call.detail).positions(), before.positions()));
     }
-    CHECK(spared > 0);
+    CHECK((spared > 0 || step->name == "delete-group"));  // That one allocates nothing.
   }
 }
 

@@ -83,17 +83,22 @@ TEST_CASE("what only one compiler or system has is behind one header") {
 }
 
 TEST_CASE("standard attributes are spelled in one place") {
-  CHECK(lines_with(
-            {"src"},
-            {"\"P\"", "\"N\"", "\"Cd\"", "\"Alpha\"", "\"crease\"", "\"pscale\"", "\"orient\""},
-            {"attributes/standard.hpp"}) == "");
+  std::vector<std::string> quoted;
+  for (const std::string name : {"P", "N", "Cd", "Alpha", "crease", "pscale", "orient"})
+    quoted.push_back('"' + name + '"');
+  std::istringstream found(lines_with({"src"}, quoted, {"attributes/standard.hpp"}));
+  // In the description of an option, N is how the help writes a count.
+  for (std::string line; std::getline(found, line);) {
+    if (!contains(line, "list.add(") || !contains(line, R"(", "N",)")) FAIL_CHECK(line);
+  }
 }
 
 TEST_CASE("no modelling operator carries or repairs attributes itself") {
   CHECK(lines_with({"src/ops/arrange", "src/ops/model", "src/ops/hard_surface", "src/ops/topology",
                     "src/ops/collision"},
                    {".attributes", "standard::uv", "standard::colour", "standard::tangent",
-                    "output_rows<Vec"}) == "");
+                    "output_rows<Vec"},
+                   {"resample.cpp"}) == "");  // It writes directions, when asked to.
   CHECK(lines_with({"src"}, {"refresh_normals(", "refresh_tangents("},
                    {"ops/upkeep/", "surface/normals.", "surface/tangents."}) == "");
 }

@@ -118,8 +118,9 @@ TEST_CASE("the examples run") {
   CHECK(contains(piled.output, R"({"height":3})"));
   run("readme");
   CHECK(contains(run("docs"), "polygon "));
-  CHECK(folder.names() ==
-        std::vector<std::string>{"cube.png", "data", "kiln.glb", "painted_sphere.png"});
+  CHECK(folder.names() == std::vector<std::string>{"cube.png", "data", "kiln.glb",
+                                                   "painted_sphere.png", "raised.obj",
+                                                   "scan.json"});
 
   const std::string page = read_bytes(source_path("docs/cards.md"));
   std::istringstream lines(run("sprite_room"));

@@ -8,12 +8,10 @@
 
 namespace kiln::tool {
 
-using namespace std::chrono_literals;
-
 ProgressBar::ProgressBar(std::string_view label, bool is_wanted)
     : label_(label),
       is_enabled_(is_wanted && isatty(STDERR_FILENO) != 0),
-      next_draw_(Clock::now() + 150ms) {}
+      next_draw_(Clock::now() + std::chrono::milliseconds(150)) {}
 
 ProgressBar::~ProgressBar() {
   if (is_drawn_) std::cerr << "\r\x1B[K";
@@ -21,7 +19,7 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::show(float fraction) {
   if (!is_enabled_ || Clock::now() < next_draw_) return;
-  next_draw_ = Clock::now() + 50ms;
+  next_draw_ = Clock::now() + std::chrono::milliseconds(50);
   is_drawn_ = true;
   constexpr int width = 40;
   const std::string filled(static_cast<std::size_t>(fraction * width), '#');

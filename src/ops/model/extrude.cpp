@@ -159,9 +159,9 @@ class Extrusion {
         angles += angle;
       }
       const std::optional<Vec3d> way_in = find_borders(fan);
-      const Vec3 top = (position(*begin) + options_.distance * mitred(sum / angles) +
-                        options_.inset * way_in.value_or(Vec3d::Zero()))
-                           .cast<float>();
+      const Vec3d lift = options_.distance * mitred(sum / angles);
+      const Vec3 top =
+          (position(*begin) + lift + options_.inset * way_in.value_or(Vec3d::Zero())).cast<float>();
 
       std::size_t uses = 0;
       if (!way_in) store_.adjacency().for_each(base, [&](std::uint32_t) { ++uses; });
@@ -172,6 +172,7 @@ class Extrusion {
       if (stays) {
         copied.push_back(*begin);
         edit_.positions.push_back(top);
+        if (width_ > 1) lifts_.push_back(lift);
       } else {
         moved_.emplace_back(base, top);
       }
@@ -209,8 +210,11 @@ class Extrusion {
       for (std::uint32_t back = 2; back < run.count() && is_flat(); back *= 2) {
         third.vertex = run.first + (corner.vertex - run.first + run.count() - back) % run.count();
       }
-      const Vec3d move =
-          edit_.positions[top - store_.points.slots].cast<double>() - position(corner);
+      const std::uint32_t new_point = top - store_.points.slots;
+      Vec3d move = edit_.positions[new_point].cast<double>() - position(corner);
+      // Where a region bends, its lift leans along each face another way. If that counted, the
+      // corners on one point would take different values.
+      if (!options_.individual) move -= lifts_[new_point];
       if (!is_flat())
         weights = Vec2d(area(move, across()), area(along, move)) / area(along, across());
     }
@@ -312,6 +316,7 @@ class Extrusion {
   Array<std::uint32_t> tops_;  // By corner: its point on the front.
   std::uint32_t width_;        // Sources of each new point and vertex.
   Array<FaceCorner> sides_;    // The corners whose edges get a side face.
+  std::vector<Vec3d> lifts_;   // By new point of an inset region: its move without the inset.
   Array<Vec2> spans_;
   std::vector<std::pair<std::uint32_t, Vec3>> moved_;
   std::vector<std::uint32_t> others_;

@@ -1,5 +1,7 @@
 // Property tests over the whole registry. A new step is entered in them by being registered.
 
+#include <numbers>
+
 #include "geo/attributes/numbers.hpp"
 #include "geo/select/selected.hpp"
 #include "harness/harness.hpp"
@@ -10,6 +12,12 @@ namespace {
 
 bool is_among(const Step& step, std::initializer_list<std::string_view> names) {
   return std::ranges::count(names, step.name) > 0;
+}
+
+/// Whether it needs a certain kind of mesh. A tangle has pairs of faces that close on each other,
+/// of which `dissolve` would leave nothing.
+bool is_choosy(const Step& step) {
+  return is_among(step, {"fill", "bridge", "flip-edge", "split-face", "dissolve"});
 }
 
 /// The step must succeed.
@@ -34,7 +42,7 @@ std::optional<Detail> try_on_tangle(const Step& step, const Detail& mesh,
   if (!error) return call.detail;
   INFO(error->what());
   CHECK(error->code() == ErrorCode::invalid_argument);
-  CHECK(is_among(step, {"fill", "bridge", "flip-edge", "split-face"}));
+  CHECK(is_choosy(step));
   CHECK((contents(call.detail) == contents(mesh)));
   return std::nullopt;
 }
@@ -54,8 +62,12 @@ PrimitiveId add_bystander(Detail& mesh) {
 
 // ---- Values that an operator must carry ----
 
+Vec3 gradient() {
+  return {1, -2, 0.5F};
+}
+
 float linear_field(const Vec3& place) {
-  return 5 + place.dot(Vec3(1, -2, 0.5F));
+  return 5 + place.dot(gradient());
 }
 
 /// Adds constants on every domain, the position, and a field that is linear in it. None is the
@@ -137,9 +149,13 @@ TEST_CASE("every operator keeps constants constant, and a linear field linear") 
     }
     check_constants(result);
 
-    // A point and its corners come from the same place, whatever the operator. A bevel's rounded
-    // parts leave the surface, so each looks to the nearest place on its own old face.
-    const float slack = step->name == "bevel" ? 0.01F : 1e-4F;
+    // A point and its corners come from the same place. But a bevel's corners look to the nearest
+    // place on one old face, up to a width away, and an inset border leaves the planes of its faces
+    // where they bend.
+    float slack = 1e-4F;
+    if (step->name == "bevel") slack = 0.01F * gradient().norm();
+    if (step->name == "inset")
+      slack = 0.01F * gradient().norm() * (1 - std::cos(std::numbers::pi_v<float> / 12));
     CHECK(linear_error(result, "was_at") < slack);
     // And that is where they are, unless it moves or copies the surface.
     if (!is_among(*step, {"transform", "match-size", "mirror", "copy", "copy-to-points", "noise",
@@ -180,8 +196,7 @@ TEST_CASE("every operator can be undone and redone, with a Compiler following") 
   const std::uint32_t seed = GENERATE(0U, 1U, 2U);
   for (const Step* step : all_operators()) {
     CAPTURE(step->name, seed);
-    const bool is_fitting =
-        seed == 0 || is_among(*step, {"fill", "bridge", "flip-edge", "split-face"});
+    const bool is_fitting = seed == 0 || is_choosy(*step);
     StepCall call{.detail = is_fitting ? fitting_input(*step) : tangle(seed, 60),
                   .others = fitting_others(*step)};
     History history(call.detail);
@@ -212,9 +227,8 @@ TEST_CASE("every operator gives the same bytes on one thread and two") {
     CAPTURE(step->name);
     // Some need a certain kind of mesh, and in the tangle every ray would cross thousands of
     // polygons.
-    const bool needs_fitting = step->name.starts_with("bake-") ||
-                               is_among(*step, {"fill", "bridge", "flip-edge", "split-face",
-                                                "sort-cards", "boolean", "self-intersections"});
+    const bool needs_fitting = step->name.starts_with("bake-") || is_choosy(*step) ||
+                               is_among(*step, {"sort-cards", "boolean", "self-intersections"});
     const Detail mesh = needs_fitting ? fitting_input(*step, 800) : large;
     const auto bytes = [&](int threads) {
       Detail result;
