@@ -9,8 +9,8 @@
 // A site is buried in any of three cases:
 //
 //   1. It is below the ground plane.
-//   2. It is in a solid: probes in all directions leave one.
-//   3. It is under terrain: an open sheet, which probes that point down never leave.
+//   2. It is in a solid: probes that are spread over its front all leave one.
+//   3. It is under terrain: an open sheet, which rising probes leave and falling ones do not.
 //
 // Each test errs toward "seen", as a visible sample that is dropped shows more than a buried one
 // that is kept.
@@ -34,6 +34,7 @@ constexpr std::array probe_rises{0.97F,   grazing, 0.5F,    grazing, 0.8F,    gr
                                  grazing, 0.65F,   grazing, 0.12F,   grazing, 0.4F,    grazing};
 
 /// Each probe is turned from the last by the golden angle, which spreads any number of them evenly.
+/// `normal` is the site's `face`, the true normal of its triangle.
 Vec3 probe_direction(const Vec3& normal, std::size_t probe) {
   const auto angle =
       static_cast<float>(2 * pi * std::numbers::phi * static_cast<double>(probe + 1));
@@ -89,27 +90,27 @@ bool Burial::is_in_solid(const Site& site, int allowed, std::vector<Crossing>& c
       ++sure;
       continue;
     }
-    const bool is_clear = count_pieces_left(crossings) <= allowed;
+    const bool is_clear = count_pieces_exited(crossings) <= allowed;
     if (is_clear) return false;
   }
   return sure >= fewest_sure;
 }
 
 /// How many connected pieces the ray leaves more often than it enters them. It reorders the list.
-int Burial::count_pieces_left(std::vector<Crossing>& crossings) const {
+int Burial::count_pieces_exited(std::vector<Crossing>& crossings) const {
   const auto piece_of = [&](const Crossing& each) {
     return std::pair(each.part, pieces_.of(each.triangle, each.part));
   };
   std::ranges::sort(crossings, {}, piece_of);
-  int pieces_left = 0;
+  int pieces_exited = 0;
   for (std::size_t i = 0; i < crossings.size();) {
     const auto piece = piece_of(crossings[i]);
     int depth = 0;
     for (; i < crossings.size() && piece_of(crossings[i]) == piece; ++i)
       depth += step_out(crossings[i]);
-    if (depth > 0) ++pieces_left;
+    if (depth > 0) ++pieces_exited;
   }
-  return pieces_left;
+  return pieces_exited;
 }
 
 // Terrain is told from a canopy or a roof by three signs, which must all hold.
@@ -121,7 +122,7 @@ bool Burial::is_under_terrain(const Site& site, std::vector<Crossing>& crossings
   if (!scene_.is_blocked({site.origin, Vec3::UnitY(), 0, reach})) return false;
 
   // A closed solid on the way is entered and left, so only open sheets count in this.
-  const auto sheets_left = [&](const Vec3& direction) {
+  const auto sheets_exited = [&](const Vec3& direction) {
     scene_.all_crossings({site.origin, direction}, crossings);
     int depth = 0;
     for (const Crossing& crossing : crossings) depth += step_out(crossing);
@@ -134,11 +135,11 @@ bool Burial::is_under_terrain(const Site& site, std::vector<Crossing>& crossings
   for (int i = 0; i < ring; ++i) {
     const double angle = 2 * pi * (i + 0.3) / ring;
     const Vec3 direction = Vec3d(std::cos(angle), 0.4, std::sin(angle)).normalized().cast<float>();
-    if (sheets_left(direction) <= 0) return false;
+    if (sheets_exited(direction) <= 0) return false;
   }
 
   // 3. No other sheet lies below, as the ground does under a canopy.
-  return sheets_left(-Vec3::UnitY()) >= 0;
+  return sheets_exited(-Vec3::UnitY()) >= 0;
 }
 
 }  // namespace kiln::impl

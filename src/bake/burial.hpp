@@ -20,7 +20,7 @@ class Burial {
 
  private:
   bool is_in_solid(const Site& site, int allowed, std::vector<Crossing>& crossings) const;
-  int count_pieces_left(std::vector<Crossing>& crossings) const;
+  int count_pieces_exited(std::vector<Crossing>& crossings) const;
   bool is_under_terrain(const Site& site, std::vector<Crossing>& crossings) const;
 
   const Scene& scene_;

@@ -87,7 +87,7 @@ void Camera::describe(OptionList& list) {
   list.add(target, "target", "X,Y,Z", "What it looks at");
   list.add(up, "up", "X,Y,Z", "The direction that points up in the picture", a_direction);
   list.add(fov_degrees, "fov", "DEGREES", "Vertical field of view",
-           {.range = Range::between(0, 180)});
+           {.range = Range::strictly_between(0, 180)});
   list.add(ortho_height, "ortho", "HEIGHT", "An orthographic view this many units high",
            above_zero);
   list.require(!eye || eye != target, "the eye must not be at the target");

@@ -105,7 +105,8 @@ KILN_C_API kiln_status kiln_add_steps(const Registry& steps) {
   return guarded([&] {
     KnownSteps::all().change([&](Registry& registry) {
       for (const Step* step : steps.steps()) {
-        if (!registry.find(step->name)) registry.add(*step);
+        const Step* known = registry.find(step->name);
+        if (!step->is_built_in && (!known || known->is_built_in)) registry.add(*step);
       }
     });
   });

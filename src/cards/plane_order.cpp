@@ -6,8 +6,8 @@
 //      (plane_order_pairs.cpp). "Behind" is an edge of a graph.
 //   3. No order is right for two facets that cross, or for a cycle in the graph. If cards may be
 //      split, facets are cut until neither is left (plane_order_cuts.cpp).
-//   4. What still is, is settled so that the least area is drawn wrongly, and is marked as a
-//      conflict.
+//   4. Any crossing or cycle that remains is broken greedily, to keep the area that is drawn
+//      wrongly small, and is marked as a conflict.
 //   5. The graph's topological order is the drawing order.
 //
 // Some things must be drawn in one go: a sort group, and a card that is not split. Each is then one
@@ -16,8 +16,9 @@
 // facet. A pair is an edge at the first level at which its two facets are in different nodes. Most
 // scenes have no groups and one facet for each card, and need only one level.
 //
-// Facet i belongs to card i, so cards, groups (by their leading card) and facets share one
-// numbering of nodes.
+// Each card's first facet has the card's own number, and further ones come after all those. So
+// cards, groups (by their leading card) and facets share one numbering of nodes. A band is the
+// cards of one queue and layer, which are sorted only among themselves.
 
 #include "cards/plane_order.hpp"
 

@@ -32,7 +32,9 @@ bool PlaneOrder::cut_where_needed(const SortCardsOptions& options) {
 }
 
 PlaneOrder::Outcome PlaneOrder::cut_until_sorted(const SortCardsOptions& options) {
-  // Each round can make four pairs of one, and the work of all rounds is bounded as well.
+  // Cutting must not take the caller far past its limit on pairs. Each round can make four pairs of
+  // one, so rounds stop once they have added an eighth of that limit. All rounds together may look
+  // at 16 times the limit, of which the first try gets three quarters.
   const std::size_t most_pairs = pairs_.size() + options.max_pairs / 8;
   const bool is_second_try = !is_frozen_.empty();
   const std::size_t most_work =
@@ -174,7 +176,7 @@ bool PlaneOrder::cut_cycle(std::span<const DrawGraph::Edge> cycle, int level) {
 
   // 3. Any cut at all, which later rounds build on. There is one: if no facet's plane cut another,
   // those planes would be a partition of space that orders them. That does not hold through a
-  // group.
+  // group, or where a cut is too thin to make.
   if (passes_a_group) return false;
   for (std::size_t i = 0; i < stops; ++i) {
     for (std::size_t k = 0; k < stops; ++k) {

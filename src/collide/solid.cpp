@@ -19,6 +19,92 @@ std::vector<std::uint32_t> every_triangle(const Snapshot& snapshot) {
   return triangles;
 }
 
+/// Sorts triangles into shells, which are joined along edges that exactly two faces share. So a
+/// crate stays closed when a sheet or another crate meets it along an edge; where that leaves it in
+/// parts, they are tried together.
+class ShellFinder {
+ public:
+  /// `places` has a number for each corner, which is the same for corners at one place.
+  explicit ShellFinder(const Array<std::uint32_t>& places)
+      : shells(places.size() / 3), kinds(places.size() / 3) {
+    list_sides(places);
+    bool has_junctions = false;
+    for_each_edge([&](std::span<Side> own) {
+      if (own.size() == 2) shells.join(own[0].face, own[1].face);
+      has_junctions = has_junctions || own.size() > 2;
+    });
+    classify();
+    if (!has_junctions) return;
+    join_open_shells();
+    classify();
+  }
+
+  DisjointSets shells;
+  std::vector<Solid::Closure> kinds;  ///< By a shell's lowest face.
+
+ private:
+  struct Side {
+    std::uint64_t edge;
+    std::uint32_t face;
+    int way;  // 1 if it runs from the lower place to the higher, and else -1.
+  };
+
+  void list_sides(const Array<std::uint32_t>& places) {
+    sides_.reserve(places.size());
+    for (std::uint32_t i = 0; i < places.size(); ++i) {
+      const std::uint32_t from = places[i];
+      const std::uint32_t to = places[i % 3 == 2 ? i - 2 : i + 1];
+      if (from == to) continue;
+      sides_.push_back({std::uint64_t{std::min(from, to)} << 32 | std::max(from, to), i / 3,
+                        from < to ? 1 : -1});
+    }
+    std::ranges::sort(sides_, {}, &Side::edge);
+  }
+
+  template <class Visit>
+  void for_each_edge(const Visit& visit) {
+    for (std::size_t begin = 0, end = 0; begin < sides_.size(); begin = end) {
+      while (end < sides_.size() && sides_[end].edge == sides_[begin].edge) ++end;
+      visit(std::span(sides_).subspan(begin, end - begin));
+    }
+  }
+
+  /// On each edge, a shell's sides add up to 0 if they pair off. An even sum means that they are in
+  /// pairs but some face is flipped, and an odd one that a side is alone.
+  void classify() {
+    using enum Solid::Closure;
+    std::ranges::fill(kinds, wound);
+    for_each_edge([&](std::span<Side> own) {
+      std::ranges::sort(own, {}, [&](const Side& side) { return shells.find(side.face); });
+      for (std::size_t i = 0; i < own.size();) {
+        const std::uint32_t shell = shells.find(own[i].face);
+        int sum = 0;
+        for (; i < own.size() && shells.find(own[i].face) == shell; ++i) sum += own[i].way;
+        if (sum != 0 && kinds[shell] != open) kinds[shell] = sum % 2 == 0 ? jumbled : open;
+      }
+    });
+  }
+
+  /// Joins those that meet on an edge, unless one has a free edge and so can close nothing.
+  void join_open_shells() {
+    std::vector<bool> has_free_edge(kinds.size());
+    for_each_edge([&](std::span<Side> own) {
+      if (own.size() == 1) has_free_edge[shells.find(own[0].face)] = true;
+    });
+    for_each_edge([&](std::span<Side> own) {
+      std::uint32_t first = no_slot;
+      for (const Side& side : own) {
+        const std::uint32_t shell = shells.find(side.face);
+        if (kinds[shell] != Solid::Closure::open || has_free_edge[shell]) continue;
+        if (first == no_slot) first = shell;
+        shells.join(first, shell);
+      }
+    });
+  }
+
+  Array<Side> sides_;
+};
+
 /// Bounds a box of one mesh in another's frame, with room for all rounding on the way.
 class BoxMap {
  public:
@@ -76,7 +162,11 @@ Solid::Solid(Snapshot snapshot, std::span<const std::uint32_t> triangles, bool h
       filters_.push_back(packed.settings.filter(packed.triangles.primitives[triangle]));
   }
   const auto work = [&](std::size_t task) {
-    task == 0 ? void(tree_ = BoxTree(boxes)) : find_shells();
+    if (task == 0) {
+      tree_ = BoxTree(boxes);
+    } else {
+      find_shells();
+    }
   };
   if (faces_.size() > 1024) {
     parallel_tasks(2, work);
@@ -86,70 +176,11 @@ Solid::Solid(Snapshot snapshot, std::span<const std::uint32_t> triangles, bool h
   }
 }
 
-// Shells are joined along edges that exactly two faces share. So a crate stays closed when a sheet
-// or another crate meets it along an edge; where that leaves it in parts, they are tried together.
 void Solid::find_shells() {
-  const Array<std::uint32_t> places = first_at_each_place(
-      3 * faces_.size(), [&](std::size_t i) { return faces_[i / 3].corners[i % 3]; });
-  struct Side {
-    std::uint64_t edge;
-    std::uint32_t face;
-    int way;
-  };
-  Array<Side> sides;
-  sides.reserve(places.size());
-  for (std::uint32_t i = 0; i < places.size(); ++i) {
-    const std::uint32_t from = places[i];
-    const std::uint32_t to = places[i % 3 == 2 ? i - 2 : i + 1];
-    if (from != to)
-      sides.push_back({std::uint64_t{std::min(from, to)} << 32 | std::max(from, to), i / 3,
-                       from < to ? 1 : -1});
-  }
-  std::ranges::sort(sides, {}, &Side::edge);
-  const auto for_each_edge = [&](const auto& visit) {
-    for (std::size_t begin = 0, end = 0; begin < sides.size(); begin = end) {
-      while (end < sides.size() && sides[end].edge == sides[begin].edge) ++end;
-      visit(std::span(sides).subspan(begin, end - begin));
-    }
-  };
-
-  DisjointSets shells(faces_.size());
-  std::vector<Closure> kinds(faces_.size());
-  const auto classify = [&] {
-    std::ranges::fill(kinds, Closure::wound);
-    for_each_edge([&](std::span<Side> own) {
-      std::ranges::sort(own, {}, [&](const Side& side) { return shells.find(side.face); });
-      for (std::size_t i = 0; i < own.size();) {
-        const std::uint32_t shell = shells.find(own[i].face);
-        int sum = 0;
-        for (; i < own.size() && shells.find(own[i].face) == shell; ++i) sum += own[i].way;
-        if (sum != 0 && kinds[shell] != Closure::open)
-          kinds[shell] = sum % 2 == 0 ? Closure::jumbled : Closure::open;
-      }
-    });
-  };
-  bool has_junctions = false;
-  for_each_edge([&](std::span<Side> own) {
-    if (own.size() == 2) shells.join(own[0].face, own[1].face);
-    has_junctions = has_junctions || own.size() > 2;
-  });
-  classify();
-  if (has_junctions) {
-    std::vector<bool> is_loose(faces_.size());  // It has a free edge, so it can close nothing.
-    for_each_edge([&](std::span<Side> own) {
-      if (own.size() == 1) is_loose[shells.find(own[0].face)] = true;
-    });
-    for_each_edge([&](std::span<Side> own) {
-      std::uint32_t first = no_slot;
-      for (const Side& side : own) {
-        const std::uint32_t shell = shells.find(side.face);
-        if (kinds[shell] != Closure::open || is_loose[shell]) continue;
-        if (first == no_slot) first = shell;
-        shells.join(first, shell);
-      }
-    });
-    classify();
-  }
+  ShellFinder finder(first_at_each_place(
+      3 * faces_.size(), [&](std::size_t i) { return faces_[i / 3].corners[i % 3]; }));
+  DisjointSets& shells = finder.shells;
+  const std::vector<Closure>& kinds = finder.kinds;
   for (std::uint32_t face = 0; face < faces_.size(); ++face) {
     const std::uint32_t seed = shells.find(face);
     if (seed == face) {

@@ -84,7 +84,8 @@ TEST_CASE("what only one compiler or system has is behind one header") {
 
 TEST_CASE("standard attributes are spelled in one place") {
   std::vector<std::string> quoted;
-  for (const std::string name : {"P", "N", "Cd", "Alpha", "crease", "pscale", "orient"})
+  for (const std::string name : {"P", "N", "Cd", "Alpha", "crease", "pscale", "orient", "Pw",
+                                 "sort_order", "sort_group", "collision_group", "alpha_cutoff"})
     quoted.push_back('"' + name + '"');
   std::istringstream found(lines_with({"src"}, quoted, {"attributes/standard.hpp"}));
   // In the description of an option, N is how the help writes a count.

@@ -9,6 +9,7 @@
 //     }
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
@@ -29,7 +30,9 @@ struct Range {
   static constexpr double most = std::numeric_limits<double>::max();
   static constexpr Range from(double low) { return {low, most}; }
   static constexpr Range above(double low, double high = most) { return {low, high, true}; }
-  static constexpr Range between(double low, double high) { return {low, high, true, true}; }
+  static constexpr Range strictly_between(double low, double high) {
+    return {low, high, true, true};
+  }
 
   bool contains(double number) const {
     return (excludes_low ? number > low : number >= low) &&
@@ -52,11 +55,11 @@ struct OptionTerms {
   Range range{};
   bool is_required = false;
   bool is_positional = false;  ///< The command line gives it without its name.
-  bool is_repeatable = false;  ///< Each use adds to a list.
+  bool is_repeatable = false;  ///< Each use adds to a list, after what that has by default.
   bool is_path = false;        ///< It names a file, which a recipe finds from its own folder.
   bool is_direction = false;   ///< Its components may not all be zero.
   bool spreads = false;        ///< One number stands for every component.
-  bool is_lenient = false;     ///< A struct that is filled in C++ may pass the range.
+  bool is_lenient = false;     ///< A struct that is filled in C++ may exceed the range.
   Syntax syntax = Syntax::plain;
 };
 
@@ -203,8 +206,8 @@ struct OptionField {
 }  // namespace impl
 
 /// What `describe` lists its fields to. A field is a bool, a number, an enumeration, an Eigen
-/// vector, a string or a Selection, or a `std::optional` or `std::vector` of those. Its default is
-/// the struct's own.
+/// vector, a string or a Selection; a `std::optional` of one; or a `std::vector` of numbers, Eigen
+/// vectors or strings. Its default is the struct's own, and a bool's must be false.
 class KILN_API OptionList {
  public:
   /// `form` is how help spells a value, as in "X,Y,Z". It has no other meaning.
@@ -248,8 +251,10 @@ class KILN_API OptionList {
                                 std::string_view help, OptionTerms terms,
                                 std::span<const Choice> choices) {
     using Type = impl::FieldType<T>;
-    if (terms.range.low == -Range::most) terms.range.low = Type::limits.low;
-    if (terms.range.high == Range::most) terms.range.high = Type::limits.high;
+    if (std::isfinite(terms.range.low))
+      terms.range.low = std::max(terms.range.low, Type::limits.low);
+    if (std::isfinite(terms.range.high))
+      terms.range.high = std::min(terms.range.high, Type::limits.high);
     const auto read = [](const void* address, impl::FieldReader& reader) {
       Type::read(*static_cast<const T*>(address), reader);
     };
@@ -283,8 +288,8 @@ KILN_API void check_described(const Described& options);
 
 }  // namespace impl
 
-/// Checks a struct against its description, without allocating. Throws `invalid_argument`, naming
-/// the option and the value.
+/// Checks a struct against the ranges and rules of its description, without allocating. Throws
+/// `invalid_argument`, naming the option and the value.
 template <class Options>
 void check_options(const Options& options) {
   // One description serves to read and to write, so it is not const. Checking only reads.

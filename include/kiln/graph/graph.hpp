@@ -1,5 +1,6 @@
 #pragma once
 
+#include <concepts>
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -40,7 +41,8 @@ class KILN_API RecipeValue {
  public:
   // These throw `invalid_argument` for a number that is not finite, or text that is not UTF-8.
   RecipeValue(bool flag);
-  RecipeValue(int number);
+  template <std::integral Integer>
+  RecipeValue(Integer number) : RecipeValue(static_cast<double>(number)) {}
   RecipeValue(double number);
   RecipeValue(const Vec3& numbers);
   RecipeValue(const std::vector<double>& numbers);
@@ -81,6 +83,8 @@ class KILN_API Graph {
 
   /// In the order of the file.
   std::vector<std::string> parameters() const;
+  /// Its present value: numbers, or if there are none, text. Throws `not_found`.
+  OptionValue parameter(std::string_view name) const;
 
   /// Changes a parameter, which must keep its type. Text sets a text parameter, and is read as an
   /// expression for any other. Throws `not_found`, `type_mismatch` or `invalid_argument`.
@@ -99,8 +103,8 @@ class KILN_API Graph {
   /// In the order of the file, each loop before its own, with every input named.
   std::vector<RecipeNode> nodes() const;
 
-  // An edit leaves a sound recipe, or throws `not_found` or `invalid_argument` and changes nothing.
-  // It takes as long as reading the recipe does.
+  // An edit leaves a sound recipe, or throws `not_found`, `type_mismatch` or `invalid_argument` and
+  // changes nothing. It takes as long as reading the recipe does.
 
   /// Goes last, which makes it the output unless one is named.
   void add(const RecipeNode& node);

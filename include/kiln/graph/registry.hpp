@@ -30,7 +30,9 @@ class KILN_API Registry {
   /// With Kiln's own steps.
   Registry();
 
-  /// Throws `invalid_argument` for a name that is taken, or for a description that is not sound.
+  /// A step takes the place of Kiln's own of the same name, so one that a later release adds cannot
+  /// break a host. Throws `invalid_argument` for any other name that is taken, or for a description
+  /// that is not sound.
   void add(Step step);
 
   /// Adds a step whose options are a struct with a member `describe` (see base/options.hpp).

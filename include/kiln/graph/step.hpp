@@ -78,15 +78,16 @@ struct StepCall {
   Detail detail{};               ///< The first input, if there is one; afterwards, the result.
   std::vector<Detail> others{};  ///< The further inputs, in order.
   Progress progress{};
-  /// Numbers that a recipe makes known to code. A tuple is "a.0", "a.1".
+  /// The parameters of a recipe that the node's options name, for code. A tuple is "a.0", "a.1".
   std::map<std::string, double, std::less<>> constants{};
 
+  StepResults results{};  ///< Of the last step that ran.
+  // Each step adds to these two.
   Warnings warnings{};
-  StepResults results{};
-  std::string output{};  ///< Text for the user, such as a report.
+  std::string output{};  ///< Text for the user, such as a report. A recipe has nowhere to show it.
 
   const Registry* registry = nullptr;  ///< The one that is running the step.
-  impl::NodeContext* node = nullptr;
+  impl::NodeContext* node = nullptr;   ///< Kiln's own, for recipes that cook recipes.
 };
 
 struct Step {
@@ -104,12 +105,13 @@ struct Step {
 
   // `Registry::add<Options>` fills in the rest from an options struct, and keeps any `check`.
   std::vector<Option> options{};
-  StepResults results{};  ///< Their names, help and kinds.
+  StepResults results{};  ///< Their names, help and kinds, which are the same in every run.
   /// Throws for arguments that are wrong in a way that no range shows. May be empty.
   std::function<void(const Arguments&)> check{};
   /// If it throws, it should leave the Detail as it was. Recipes may run it on several threads at
   /// once.
   std::function<void(StepCall&, const Arguments&)> run{};
+  bool is_built_in = false;  ///< It is one of Kiln's own.
 };
 
 /// The values given for a step's options. Whatever spells them, they are read and checked here.
@@ -123,7 +125,8 @@ class KILN_API Arguments {
   /// The step must outlive this.
   explicit Arguments(const Step& step, Spelling spelling = Spelling::plain);
 
-  /// Takes a value as the command line writes it: "0.5", "1,2,3", "subtract".
+  /// Takes a value as the command line writes it: "0.5", "1,2,3", "subtract". Only a repeatable
+  /// option may be set twice.
   Arguments& set(std::string_view option, std::string_view text);
   /// For a flag, any number but 0 sets it.
   Arguments& set(std::string_view option, double number);

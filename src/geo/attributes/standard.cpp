@@ -26,7 +26,7 @@ constexpr auto make_standard_table() {
     {crease,          float32, 1, Role::edge,       0,    data,    carried,           blend, false},
     {"rest",          float32, 3, Role::position,   0,    data,    carried,           blend, false},
     {"v",             float32, 3, Role::vector,     0,    data,    carried,           blend, false},
-    {"Pw",            float32, 1, Role::none,       1,    data,    carried,           blend, false},
+    {weight,          float32, 1, Role::none,       1,    data,    carried,           blend, false},
     {"transform",     float32, 9, Role::matrix,     0,    data,    carried,           blend, false},
     {up,              float32, 3, Role::vector,     0,    placing, carried,           blend, false},
     {orient,          float32, 4, Role::quaternion, 0,    placing, carried,           blend, false},

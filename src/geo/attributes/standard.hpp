@@ -20,6 +20,7 @@ inline constexpr const char* colour = "Cd";
 inline constexpr const char* alpha = "Alpha";
 inline constexpr const char* tangent = "tangent";
 inline constexpr const char* crease = "crease";
+inline constexpr const char* weight = "Pw";  ///< The fourth coordinate of a rational point.
 // Where a copy goes.
 inline constexpr const char* up = "up";
 inline constexpr const char* orient = "orient";

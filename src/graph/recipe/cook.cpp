@@ -130,8 +130,11 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame
     for (const OptionValue& path : arguments.given(option.name))
       context.files.emplace_back(path.text);
   }
+  // The step sees only the parameters whose change would make it cook again.
+  Scope named = scope;
+  std::erase_if(named, [&](const auto& each) { return !node.parameters.contains(each.first); });
   StepCall call{.progress = [&](float) { return watch_.goes_on(fraction_); },
-                .constants = constants_of(scope),
+                .constants = constants_of(named),
                 .node = &context};
   if (!node.inputs.empty()) call.detail = input_of(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)

@@ -92,6 +92,10 @@ std::vector<std::string> Graph::parameters() const {
   return names;
 }
 
+OptionValue Graph::parameter(std::string_view name) const {
+  return state_->parameter(name);
+}
+
 void Graph::set(std::string_view name, double value) {
   impl::require_finite(value, name);
   state_->set_parameter(std::string(name), value);

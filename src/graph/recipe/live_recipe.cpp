@@ -45,6 +45,17 @@ bool find_node(const std::vector<Node>& nodes, std::string_view name, NodePlace&
   return false;
 }
 
+/// Options that depend on the round or the piece of a loop can be checked only as it cooks.
+void check_edited(const Recipe& recipe, const NodePlace& place) {
+  const Node& node = place.node();
+  const auto is_used = [&](const char* name) { return node.parameters.contains(name); };
+  const bool varies =
+      place.indices.size() > 1 &&
+      std::ranges::any_of(std::array{"iteration", "iterations", "piece", "pieces"}, is_used);
+  if (node.step && !varies)
+    in_context(context_of(node), [&] { recipe.arguments_of(node, recipe.scope()).check(); });
+}
+
 }  // namespace
 
 LiveRecipe::LiveRecipe(const std::filesystem::path& file, const Registry& steps)
@@ -76,16 +87,17 @@ NodePlace LiveRecipe::at(std::string_view name) const {
   fail(ErrorCode::not_found, "there is no node '{}'{}", excerpt(name), suggestion(name, names));
 }
 
+OptionValue LiveRecipe::parameter(std::string_view name) const {
+  const Scope scope = recipe_.scope();
+  if (const auto found = scope.find(name); found != scope.end()) return found->second;
+  std::vector<std::string> names;
+  for (const auto& [known, unused] : scope) names.push_back(known);
+  fail(ErrorCode::not_found, "{} has no parameter '{}'{}", label_, excerpt(name),
+       suggestion(name, names));
+}
+
 void LiveRecipe::set_parameter(const std::string& name, RecipeJson value) {
-  const Scope before = recipe_.scope();
-  const auto old = before.find(name);
-  if (old == before.end()) {
-    std::vector<std::string> names;
-    for (const auto& [known, unused] : before) names.push_back(known);
-    fail(ErrorCode::not_found, "{} has no parameter '{}'{}", label_, excerpt(name),
-         suggestion(name, names));
-  }
-  const std::size_t size = old->second.numbers.size();
+  const std::size_t size = parameter(name).numbers.size();
   if (size == 0 && value.is_string()) value = {{"text", value}};
   std::string text = text_;
   set_member(text, {"parameters", name},
@@ -120,14 +132,13 @@ void LiveRecipe::set_input(std::string_view node, Detail detail) {
 
 void LiveRecipe::replace_text(std::string text, std::string_view edited) try {
   Recipe recipe(text, recipe_.folder, steps_);
+  if (NodePlace place; find_node(recipe.nodes, edited, place)) check_edited(recipe, place);
   std::unordered_map<std::string_view, std::size_t> old_indices;
   for (std::size_t i = 0; i < recipe_.nodes.size(); ++i) old_indices[recipe_.nodes[i].name] = i;
   Frame frame{.results = std::vector<std::optional<Cooked>>(recipe.nodes.size())};
   std::vector<Kept> kept(recipe.nodes.size());
   for (std::size_t i = 0; i < recipe.nodes.size(); ++i) {
     const Node& node = recipe.nodes[i];
-    if (node.name == edited && node.step)
-      in_context(context_of(node), [&] { recipe.arguments_of(node, recipe.scope()).check(); });
     if (const auto old = old_indices.find(node.name); old != old_indices.end()) {
       frame.results[i] = frame_.results[old->second];
       kept[i] = kept_[old->second];

@@ -40,6 +40,8 @@ class LiveRecipe {
   /// Throws `not_found`.
   NodePlace at(std::string_view name) const;
 
+  /// Throws `not_found`.
+  OptionValue parameter(std::string_view name) const;
   void set_parameter(const std::string& name, RecipeJson value);
   void set_input(std::string_view node, Detail detail);
   /// Turns to an edited text, or throws and stays as it is. The options of the node `edited` are

@@ -20,7 +20,6 @@ std::string json_list(const Numbers& numbers) {
 }  // namespace impl
 
 RecipeValue::RecipeValue(bool flag) : json_(flag ? "true" : "false") {}
-RecipeValue::RecipeValue(int number) : json_(std::to_string(number)) {}
 RecipeValue::RecipeValue(double number) : json_(fmt::format("{}", number)) {
   impl::require_finite(number, "an option's value");
 }

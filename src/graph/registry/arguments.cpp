@@ -86,7 +86,11 @@ class DefaultText final : public FieldReader {
   void number(double value) override {
     if (field_.shape.kind == OptionKind::choice) {
       spelled = name_of_choice(field_.choices, value).value_or("");
-    } else if (field_.shape.kind != OptionKind::flag && std::isfinite(value)) {
+    } else if (field_.shape.kind == OptionKind::flag) {
+      if (value != 0)
+        fail(ErrorCode::invalid_argument,
+             "the flag '{}' is on by default, so nothing could turn it off", field_.name);
+    } else if (std::isfinite(value)) {
       const bool starts_group = field_.shape.size > 1 && count_ % field_.shape.size == 0;
       if (count_++ > 0) spelled += starts_group ? ' ' : ',';
       // A float is spelled by the fewest digits that tell it from other floats.

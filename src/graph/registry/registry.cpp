@@ -31,7 +31,12 @@ void complete(Option& option) {
   check_plain_name(option.name, "an option's name", {"step", "input", "inputs", "note", "help"});
   require(option.shape.size >= 1 && option.shape.size <= 16, "an option's size", "1 to 16",
           option.shape.size);
-  if (option.terms.is_path) option.shape.kind = OptionKind::path;
+  if (option.terms.is_path) {
+    if (option.shape.kind != OptionKind::text && option.shape.kind != OptionKind::path)
+      fail(ErrorCode::invalid_argument, "the option '{}' is a path, so it must be text",
+           option.name);
+    option.shape.kind = OptionKind::path;
+  }
   if (option.shape.kind == OptionKind::choice) {
     if (option.choices.empty())
       fail(ErrorCode::invalid_argument, "the option '{}' has no choices", option.name);
@@ -57,7 +62,9 @@ Registry::Registry() {
 void Registry::add(Step step) {
   using namespace impl;
   check_plain_name(step.name, "a step's name", {"help", "input", "repeat", "for-each"});
-  if (find(step.name)) fail(ErrorCode::invalid_argument, "there is already a step '{}'", step.name);
+  const Step* namesake = find(step.name);
+  if (namesake && (!namesake->is_built_in || step.is_built_in))
+    fail(ErrorCode::invalid_argument, "there is already a step '{}'", step.name);
   if (!step.run) fail(ErrorCode::invalid_argument, "the step '{}' has nothing to run", step.name);
   if (step.inputs == 0 && (step.takes_any_inputs || step.is_report))
     fail(ErrorCode::invalid_argument, "the step '{}' needs an input", step.name);
@@ -70,6 +77,7 @@ void Registry::add(Step step) {
   // Reading each default shows that its own option takes it.
   const Arguments none(step);
   for (const Option& option : step.options) none.value(option.name);
+  std::erase_if(steps_, [&](const auto& each) { return each.get() == namesake; });
   steps_.push_back(std::make_shared<const Step>(std::move(step)));
 }
 

@@ -55,6 +55,7 @@ class Section {
   void add_body(Step step, Body body) {
     using Result = std::invoke_result_t<Body, StepCall&, Options&>;
     step.section = title_;
+    step.is_built_in = true;
     registry_.add<Options>(std::move(step), [body](StepCall& call, Options& given) {
       if constexpr (std::is_void_v<Result>) {
         body(call, given);

@@ -112,7 +112,7 @@ class GeoReader {
       table.copy(wide[0].data());
       for (std::size_t i = 0; i < count; ++i) positions[i] = wide[i].head<3>();
       if (std::ranges::all_of(wide, [](const Vec4& each) { return each.w() == 1; })) return;
-      std::ranges::transform(wide, output_rows<float>(store_, Domain::point, "Pw"),
+      std::ranges::transform(wide, output_rows<float>(store_, Domain::point, standard::weight),
                              [](const Vec4& each) { return each.w(); });
     });
   }

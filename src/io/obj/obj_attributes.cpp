@@ -218,7 +218,8 @@ void add_obj_point_attributes(Store& store, std::span<const ObjChunk> chunks,
   }
   for (const ObjChunk& chunk : chunks) {
     if (chunk.weights.empty()) continue;
-    std::ranges::copy(chunk.weights, rows_of<float>(store.points, "Pw") + chunk.firsts[obj_v]);
+    std::ranges::copy(chunk.weights,
+                      rows_of<float>(store.points, standard::weight) + chunk.firsts[obj_v]);
   }
 }
 

@@ -69,7 +69,7 @@ class ObjWriter {
         file_(file),
         colours_(take_on_points(job, standard::colour, 3)),
         alphas_(colours_ ? take_on_points(job, standard::alpha, 1) : std::nullopt),
-        weights_(colours_ ? std::nullopt : take_on_points(job, "Pw", 1)),
+        weights_(colours_ ? std::nullopt : take_on_points(job, standard::weight, 1)),
         normals_(job.take_reals(standard::normal, 3)),
         uvs_(job.take_reals(standard::uv, 2)),
         uv_depths_(uvs_ && uvs_->info.type.size == 2 ? job.take_reals("uv_w", 1) : nullptr),

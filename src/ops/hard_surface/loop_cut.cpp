@@ -72,7 +72,7 @@ void LoopCutOptions::describe(OptionList& list) {
   list.add(cuts, "cuts", "N", "Loops in each ring", {.range = {1, 1000}});
   list.add(position, "position", "T",
            "Where their middle lies, from the edge's lower-numbered point",
-           {.range = Range::between(0, 1)});
+           {.range = Range::strictly_between(0, 1)});
   list_new_group(list, new_group, "A group for the edges of the new loops");
 }
 

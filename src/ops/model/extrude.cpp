@@ -1,3 +1,11 @@
+// Extrusion, and insetting, which is an extrusion by no distance.
+//
+//   1. Each corner of the selected faces gets a top: its point on the front. Faces that move by
+//      themselves get a new one for each corner. In a region, a point that something else still
+//      needs is copied, and one in the middle just moves.
+//   2. Each edge on the border of what moves gets a side: a quad from its old ends to their tops.
+//   3. The front is the selected faces again, on the tops.
+
 #include <algorithm>
 
 #include <kiln/ops/model.hpp>
@@ -28,7 +36,7 @@ class Extrusion {
         starts_(corner_starts(store, faces_)),
         normals_(faces_.size()),
         tops_(starts_.back()),
-        width_(options.inset != 0 ? 3 : 1) {
+        sources_each_(options.inset != 0 ? 3 : 1) {
     parallel_for(faces_.size(), [&](std::uint32_t face) {
       normals_[face] = store.area_vector(faces_[face]).normalized();
     });
@@ -101,13 +109,13 @@ class Extrusion {
   }
 
   void lift_faces() {
-    edit_.points.resize(tops_.size(), width_);
+    edit_.points.resize(tops_.size(), sources_each_);
     edit_.positions.resize(tops_.size());
     sides_.resize(tops_.size());
     for_each_corner([&](FaceCorner corner) {
       const std::uint32_t i = number(corner);
       Vec3d move = options_.distance * normals_[corner.face];
-      if (width_ > 1)
+      if (sources_each_ > 1)
         move += options_.inset * mitred((inward(corner) + inward(previous(corner))) / 2);
       tops_[i] = store_.points.slots + i;
       edit_.positions[i] = (position(corner) + move).cast<float>();
@@ -165,19 +173,19 @@ class Extrusion {
 
       std::size_t uses = 0;
       if (!way_in) store_.adjacency().for_each(base, [&](std::uint32_t) { ++uses; });
-      const bool stays = way_in || options_.back || uses > fan.size();
+      const bool is_copied = way_in || options_.back || uses > fan.size();
       for (const FaceCorner corner : fan)
         tops_[number(corner)] =
-            stays ? store_.points.slots + static_cast<std::uint32_t>(copied.size()) : base;
-      if (stays) {
+            is_copied ? store_.points.slots + static_cast<std::uint32_t>(copied.size()) : base;
+      if (is_copied) {
         copied.push_back(*begin);
         edit_.positions.push_back(top);
-        if (width_ > 1) lifts_.push_back(lift);
+        if (sources_each_ > 1) lifts_.push_back(lift);
       } else {
         moved_.emplace_back(base, top);
       }
     }
-    edit_.points.resize(copied.size(), width_);
+    edit_.points.resize(copied.size(), sources_each_);
     parallel_for(copied.size(), [&](std::uint32_t i) {
       set_origin(edit_.points, i, copied[i], true, Domain::point);
     });
@@ -186,7 +194,7 @@ class Extrusion {
 
   void set_origin(Origins& origins, std::size_t i, FaceCorner corner, bool is_top,
                   Domain domain = Domain::vertex) const {
-    if (width_ > 1) return set_inset_origin(origins, i, corner, is_top, domain);
+    if (sources_each_ > 1) return set_inset_origin(origins, i, corner, is_top, domain);
     origins.sources[i] = store_.row_of(corner.vertex, domain);
   }
 
@@ -232,7 +240,8 @@ class Extrusion {
     const std::size_t first_back_vertex = tops_.size() + 4 * sides_.size();
     const std::size_t vertex_count = first_back_vertex + (options_.back ? tops_.size() : 0);
     check_slot_count(store_.limits, Domain::vertex, vertex_count);
-    edit_.resize_primitives(first_back + (options_.back ? faces_.size() : 0), vertex_count, width_);
+    edit_.resize_primitives(first_back + (options_.back ? faces_.size() : 0), vertex_count,
+                            sources_each_);
     edit_.removed_primitives = faces_.slots();
     const auto set_corner = [&](std::size_t vertex, FaceCorner corner, bool is_top) {
       edit_.vertex_points[vertex] = is_top ? tops_[number(corner)] : point(corner);
@@ -313,10 +322,10 @@ class Extrusion {
   Selected faces_;
   Array<std::uint32_t> starts_;
   Array<Vec3d> normals_;
-  Array<std::uint32_t> tops_;  // By corner: its point on the front.
-  std::uint32_t width_;        // Sources of each new point and vertex.
-  Array<FaceCorner> sides_;    // The corners whose edges get a side face.
-  std::vector<Vec3d> lifts_;   // By new point of an inset region: its move without the inset.
+  Array<std::uint32_t> tops_;   // By corner: its point on the front.
+  std::uint32_t sources_each_;  // For new points and vertices: 3 with an inset, else 1.
+  Array<FaceCorner> sides_;     // The corners whose edges get a side face.
+  std::vector<Vec3d> lifts_;    // By new point of an inset region: its move without the inset.
   Array<Vec2> spans_;
   std::vector<std::pair<std::uint32_t, Vec3>> moved_;
   std::vector<std::uint32_t> others_;

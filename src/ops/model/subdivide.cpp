@@ -86,7 +86,7 @@ struct LeavingEdge {
 /// The new points are numbered: one for each face, and then one for each edge.
 struct EdgeTable {
   Array<LeavingEdge> edges;    // By corner.
-  Array<std::uint32_t> twins;  // By corner: the vertex across the edge, if the edge is not sharp.
+  Array<std::uint32_t> twins;  // By corner: the vertex across the edge, if there is one.
   std::uint32_t new_point_count = 0;
 };
 
@@ -101,7 +101,7 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces) {
   EdgeTable table;
   table.edges.resize(faces.corner_count());
   table.twins.resize(faces.corner_count());
-  constexpr std::uint32_t to_be_numbered = 0;
+  constexpr std::uint32_t to_be_numbered = 0;  // That is a face point, so no edge point has it.
   faces.for_each_corner([&](const NumberedFaces::FaceCorner& corner) {
     LeavingEdge edge{corner.vertex, no_slot, crease_at(corner.vertex)};
     int selected_twins = 0;
@@ -363,7 +363,8 @@ void plan_neighbours(const Level& level, Edit& edit) {
   });
 }
 
-/// Takes a level off the sharpness of some new vertices' edges.
+/// Takes a level off the sharpness of some new vertices' edges. Those inside an old face lie on no
+/// old edge, so they have the default, 0, already.
 void soften_creases(Store& store, std::uint32_t first_vertex, std::size_t count) {
   Attribute* creases = store.vertices.find(standard::crease);
   if (!creases) return;
@@ -412,6 +413,7 @@ void subdivide(Detail& detail, const SubdivideOptions& options) {
   const double corners = std::ldexp(corner_starts(store, faces).back(), 2 * options.levels);
   check_slot_count(store.limits, Domain::vertex, static_cast<std::size_t>(std::min(corners, 1e18)));
 
+  // The quads of all levels: a quarter of the corners, a sixteenth, and so on.
   Meter meter(options.progress, static_cast<std::size_t>(corners / 3));
   const auto steps = [&] {
     for (int level = 0; level < options.levels && !faces.empty(); ++level) {

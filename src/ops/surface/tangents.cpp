@@ -1,3 +1,12 @@
+// Tangents by the rules of MikkTSpace (Mikkelsen, 2008), which normal-map bakers and engines share.
+// A map shades correctly only with the tangents that it was baked for.
+//
+//   1. Each triangle gives each of its corners a share: the direction in which u grows on it.
+//   2. Round each point, corners that have the same normal and UV, are mirrored alike, and are
+//      joined by edges, add up their shares into one tangent.
+//   3. Points on borders are then taken together with any others at the same place, since a file
+//      may have split them.
+
 #include "ops/surface/tangents.hpp"
 
 #include <algorithm>

@@ -1,3 +1,17 @@
+// Covers a face that has holes with few simple polygons.
+//
+// Each hole goes to the smallest outline round it. A face with holes is triangulated, some of the
+// diagonals are chosen as walls, and the triangles between the walls are joined again.
+//
+//     +-------------------+
+//     |   +---+   +---+   |
+//     +===+   +===+   +===+    One wall, drawn as ===, leaves two polygons.
+//     |   +---+   +---+   |
+//     +-------------------+
+//
+// A wall runs from a ring that is tied, through as many loose holes as it can, and back to a tied
+// ring. At first only the outline is tied, and a hole is tied once a wall has passed through it.
+
 #include <map>
 #include <set>
 #include <unordered_map>
@@ -12,8 +26,6 @@ namespace {
 
 using PositionOf = std::function<Vec3(std::uint32_t)>;
 
-/// Divides a face with holes: it is triangulated, some diagonals are chosen as walls, and the
-/// triangles between the walls are joined again.
 class HoledFace {
  public:
   /// The first ring is the outline.
@@ -107,11 +119,15 @@ class HoledFace {
       return way_out(entry, State::tied, [&](const Link& exit) { return exit.to != first.from; });
     };
     const std::size_t before = tied.size();
-    const Link* last = &first;
-    for (const Link* next = last; next; next = way_out(*last, State::loose, way_back)) {
+    const Link* last = nullptr;
+    for (const Link* next = &first; next != nullptr;) {
       last = next;
+      const std::uint32_t hole = ring_of_[last->to];
       walls_.insert(last->key());
-      states_[tied.emplace_back(ring_of_[last->to])] = State::on_wall;
+      states_[hole] = State::on_wall;
+      tied.push_back(hole);
+      // It goes on only to a hole from which it could still get back.
+      next = way_out(*last, State::loose, way_back);
     }
     if (const Link* back = way_back(*last)) walls_.insert(back->key());
     for (const std::uint32_t ring : std::span(tied).subspan(before)) states_[ring] = State::tied;
@@ -195,12 +211,18 @@ std::vector<Outline> simple_polygons(std::vector<Outline> loops, const PositionO
     for (FlatLoop& outer : outers) {
       if ((!smallest || outer.area < smallest->area) && outer.encloses(hole)) smallest = &outer;
     }
-    smallest ? smallest->rings.push_back(std::move(hole.rings[0]))
-             : polygons.push_back(std::move(hole.ids));
+    if (smallest) {
+      smallest->rings.push_back(std::move(hole.rings[0]));
+    } else {
+      polygons.push_back(std::move(hole.ids));
+    }
   }
   for (FlatLoop& outer : outers) {
-    outer.rings.size() == 1 ? polygons.push_back(std::move(outer.ids))
-                            : HoledFace(outer.rings, position).divide(polygons);
+    if (outer.rings.size() == 1) {
+      polygons.push_back(std::move(outer.ids));
+    } else {
+      HoledFace(outer.rings, position).divide(polygons);
+    }
   }
   return polygons;
 }

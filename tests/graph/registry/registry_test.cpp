@@ -192,7 +192,7 @@ TEST_CASE("a step that is described wrongly is refused") {
   const auto run = [](StepCall&, const Arguments&) {};
   const Option count{.name = "count", .shape = {OptionKind::integer}, .default_text = "1.5"};
   const auto [step, message] = GENERATE_COPY(table<Step, std::string>(
-      {{{.name = "box", .run = run}, "already"},
+      {{{.name = "box", .run = run, .is_built_in = true}, "already"},
        {{.name = "a b", .run = run}, "letters, digits"},
        {{.name = "repeat", .run = run}, "meaning of its own"},
        {{.name = "idle"}, "nothing to run"},
@@ -209,6 +209,48 @@ TEST_CASE("help --json is the registry") {
                                      [](const auto& each) { return each["name"] == "extrude"; });
   CHECK(extrude["options"][1]["default"] == "0.1");
   CHECK(extrude["results"][0]["domain"] == "primitive");
+}
+
+TEST_CASE(
+    "a host's step takes the place of a built-in one, and sees only parameters that it names") {
+  Registry steps;
+  std::size_t constants = 9;
+  const Step own{.name = "box", .inputs = 0, .run = [&](StepCall& call, const Arguments&) {
+                   constants = call.constants.size();
+                 }};
+  steps.add(own);
+  CHECK(steps.steps().size() == Registry().steps().size());
+  CHECK(error_of([&] { steps.add(own); }));
+  Graph graph = Graph::from_text(
+      R"({"version": 1, "parameters": {"n": "2 + 3"}, "nodes": {"a": {"step": "box"}}})", steps);
+  CHECK(graph.cook().detail.point_count() == 0);
+  CHECK(constants == 0);
+  CHECK(graph.parameter("n").numbers == std::vector{5.0});
+}
+
+TEST_CASE("a description that no caller could honour is refused") {
+  struct OnByDefault {
+    void describe(OptionList& list) { list.flag(is_on, "on", ""); }
+    bool is_on = true;
+  };
+  struct Unsigned {
+    void describe(OptionList& list) {
+      list.add(count, "count", "N", "", {.range = Range::from(-5)});
+    }
+    unsigned count = 0;
+  };
+  Registry steps;
+  CHECK(error_of([&] { steps.add<OnByDefault>({.name = "a"}, [](StepCall&, OnByDefault&) {}); }));
+  steps.add<Unsigned>({.name = "b"}, [](StepCall&, Unsigned&) {});
+  CHECK(error_of([&] { Arguments(steps.at("b")).set("count", -1); }));
+}
+
+TEST_CASE("an edit inside a loop is checked, unless it depends on the round") {
+  Graph graph = Graph::from_text(R"({"version": 1, "nodes": {"a": {"step": "box"},
+      "loop": {"step": "repeat", "count": 1, "nodes": {"b": {"step": "subdivide"}}}}})");
+  CHECK(error_of([&] { graph.set_option("loop/b", "levels", -1); }));
+  graph.set_option("loop/b", "levels", "iteration + 2");
+  CHECK(graph.cook().detail.primitive_count() == 96);
 }
 
 }  // namespace kiln::test

@@ -1,7 +1,7 @@
 // The bevel. It works point by point, as Blender's does, and in these words:
 //
 //   fan      the corners round one old point, with a spoke for each edge that leaves it
-//   move     a place to which the point draws back within some of its faces
+//   move     an offset by which the point draws back within some of its faces
 //   profile  the arc of new points across a bevelled edge, from the move on one side to the other's
 //   rim      all the moves and profiles that take a fan's point's place, in order round it
 //   strip    the faces along a bevelled edge, between the profiles at its two ends
@@ -11,7 +11,7 @@
 //
 //   fans   finds the fans of the chosen edges or points, and their moves for a width of 1
 //   clamp  narrows each fan until no face folds
-//   rims   makes the new points
+//   rims   makes the new points, on the curves of rounding.cpp
 //   faces  makes the old faces again on those, and the strips and patches between them
 //
 // They write one Edit, so nothing changes until all have succeeded.

@@ -1,11 +1,11 @@
 // Keeps a bevel from folding the faces beside it, by narrowing it only where it must.
 //
 // Each face is looked at as it will be once its corners have drawn back. Three passes mend three
-// faults, each repeated until nothing changes:
+// faults, each repeated until nothing changes, and the last two for at most 40 rounds:
 //
-//   1. In a smooth run of bevelled edges, a short edge would be turned round. Its two ends become
-//      one point. Narrowing there would pinch the run, and a boolean's seam has edges of every
-//      length.
+//   1. In a smooth run of bevelled edges, a short edge would lose nine tenths of its length or
+//      more. Its two ends become one point. Narrowing there would pinch the run, and a boolean's
+//      seam has edges of every length.
 //   2. Any other edge would be turned round. The fans at its ends narrow until it just is not.
 //   3. A face would cross itself or turn over. The fans at the crossing narrow by a fixed step.
 

@@ -107,8 +107,8 @@ void meet_between(Fan& fan, std::size_t first, std::size_t faces) {
   KILN_ASSERT(fan.spokes[first].is_bevelled && fan.spokes[(first + faces) % count].is_bevelled);
   const Vec3d from_first = way_in_from_before(fan, first);
   const Vec3d from_last = way_in_from_after(fan, (first + faces - 1) % count);
-  // The mitre: the place that is one unit in from both edges. The floor under the divisor keeps the
-  // tip of a needle from shooting away.
+  // The place that is one unit in from both edges. The floor under the divisor keeps the tip of a
+  // needle from shooting away.
   Vec3d move = (from_first + from_last) / std::max(1 + from_first.dot(from_last), 0.04);
 
   // If the sector has just one fold, the point slides along that instead, and so stays in the

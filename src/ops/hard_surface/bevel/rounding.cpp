@@ -76,8 +76,7 @@ std::vector<Vec3d> profile_between(const Vec3d& from, const Vec3d& tip, const Ve
   for (int i = 1; i < segments; ++i) {
     const double t = static_cast<double>(i) / segments;
     // On a true arc, the place at t is `first` of the first tangent plus `second` of the other. On
-    // a
-    // flat chamfer both are t.
+    // a flat chamfer both are t.
     const double second = (1 - std::cos(t * turn)) / (1 - std::cos(turn));
     const double first = std::sin(t * turn) / std::tan(turn / 2) - second * std::cos(turn);
     places.emplace_back(from + std::lerp(t, first, roundness) * (tip - from) +

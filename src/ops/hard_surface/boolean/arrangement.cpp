@@ -176,7 +176,7 @@ PlanarGraph split_segments(const Drawing& drawing) {
     Along along = Along::nothing;
     for (; i < edges.size() && edges[i].low() == first.low() && edges[i].high() == first.high();
          ++i)
-      along = std::max(along, edges[i].along);
+      along = std::max(along, edges[i].along);  // A seam outranks a contact.
     graph.half_edges.push_back({first.from, first.to, along});
     graph.half_edges.push_back({first.to, first.from, along, first.is_border()});
   }
@@ -231,7 +231,8 @@ Probe probe_beside(const HalfEdge& edge, const Facet& facet, const Corners3& cor
 }
 
 /// The triangle's vertices, with their barycentric weights at a point. On a border only that edge's
-/// two ends have any weight, and both have some, which is how edge data knows where it is.
+/// two ends have any weight. Both have some, however little, because an edge's crease or group is
+/// carried to a new edge just if both its old ends are among the sources.
 Blended sources_at(const ExactPoint& point, std::bitset<3> borders, const Facet& facet,
                    const Corners3& corners) {
   std::array<Vec3d, 3> offsets;

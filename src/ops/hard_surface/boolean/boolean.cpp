@@ -5,7 +5,7 @@
 //   contacts    finds the segment that each pair of triangles shares, with exact end points
 //   cut_facets  divides each touched triangle along its segments, into pieces
 //   verdicts    keeps the pieces that have the result's solid on just one side
-//   gaps        closes the slits that are left where a shell crosses itself
+//   gaps        closes the slits that are left where two faces gained different corners
 //   rejoin      joins each face's pieces into simple polygons again
 //
 // Only the Assembly below, which comes last, changes any face.
@@ -79,13 +79,14 @@ class Assembly {
     const Selected gone(std::move(removed));
     const Selected loosened = points_of(store_, gone);
     builder_.edit.removed_primitives = gone.slots();
-    if (options.op != BooleanOp::cut && !(remnants_.seams.empty() && remnants_.twins.empty()))
+    if (options.op != BooleanOp::cut &&
+        !(remnants_.seams.empty() && remnants_.weld_targets.empty()))
       prepare_to_stitch(store_);
 
     const Added added = apply(store_, builder_.edit);
     for (const std::uint32_t i : flipped_polygons_) flipped.set(added.primitives[i].slot, true);
     reverse(detail_, {.group = handles_of(store_, Selected(std::move(flipped)))});
-    weld_twins();
+    weld_old_points();
     remove_if_unused(store_, loosened);
     if (!options.seam_group.empty())
       name_group(store_.vertices, options.seam_group, seam_edges(), Role::edge);
@@ -111,11 +112,11 @@ class Assembly {
     builder_.end_primitive(face);
   }
 
-  void weld_twins() {
-    if (remnants_.twins.empty()) return;
+  void weld_old_points() {
+    if (remnants_.weld_targets.empty()) return;
     SlotSet doomed;
     std::vector<std::uint32_t> targets;
-    for (const auto& [point, target] : remnants_.twins) {
+    for (const auto& [point, target] : remnants_.weld_targets) {
       doomed.set(point, true);
       targets.push_back(target);
     }

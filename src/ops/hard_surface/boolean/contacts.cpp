@@ -1,3 +1,10 @@
+// Finds what each two triangles have in common.
+//
+// Box trees give the pairs that are near. Most are then turned away because one triangle is wholly
+// on one side of the other's plane. Of the rest, two that cross share one segment, or one point.
+// Two in one plane share an area, which is recorded as the parts of each one's edges that lie in
+// the other. Every end is an exact point, so both triangles will be cut at the very same places.
+
 #include "ops/hard_surface/boolean/contacts.hpp"
 
 #include "spatial/box_tree.hpp"
@@ -61,17 +68,25 @@ class ContactFinder {
     for (const std::size_t own : {0, 1}) {
       for (std::size_t i = 0; i < 3; ++i)
         sides[own][i] = impl::side_of(corners_[1 - own], corners_[own][i]);
-      if (std::abs(sides[own][0] + sides[own][1] + sides[own][2]) == 3) return;
+      const bool is_wholly_on_one_side =
+          std::abs(sides[own][0] + sides[own][1] + sides[own][2]) == 3;
+      if (is_wholly_on_one_side) return;
     }
     if (!has_area(corners_[0]) || !has_area(corners_[1])) return;
+    // Neighbours in one shell always touch, at the corners and edges that they share.
     if (operands_.shell_numbers[faces[0]] == operands_.shell_numbers[faces[1]] &&
         !triangles_intrude(corners_[0], corners_[1]))
       return;
-    sides[0] == std::array{0, 0, 0} ? add_overlap() : add_crossing(sides);
+    const bool are_coplanar = sides[0] == std::array{0, 0, 0};
+    if (are_coplanar) {
+      add_coplanar_contacts();
+    } else {
+      add_crossing(sides);
+    }
   }
 
  private:
-  void add_overlap() {
+  void add_coplanar_contacts() {
     for (const std::size_t own : {0, 1}) {
       const Triangle& vertices = facets_[pair_[own]].vertices;
       for (std::size_t i = 0; i < 3; ++i) {
@@ -92,7 +107,8 @@ class ContactFinder {
       for (std::size_t i = 0; i < 3; ++i) {
         const Vec3& from = corners_[own][i];
         const Vec3& to = corners_[own][(i + 1) % 3];
-        if (sides[own][i] == 0 && segment_meets(from, from, other)) points_.emplace_back(from);
+        const bool is_corner_on_other = sides[own][i] == 0 && segment_meets(from, from, other);
+        if (is_corner_on_other) points_.emplace_back(from);
         if (sides[own][i] * sides[own][(i + 1) % 3] < 0 && segment_meets(from, to, other))
           points_.push_back(crossing(ExactPoint(from), ExactPoint(to), other));
       }
@@ -148,7 +164,8 @@ Contacts find_contacts(const Operands& operands, Reach reach, const Progress& pr
           const int input = i < second ? 0 : 1;
           if (input != smaller) {
             trees[smaller].find(boxes[i], [&](std::uint32_t item) {
-              return finder.test(i, starts[smaller] + item), false;
+              finder.test(i, starts[smaller] + item);
+              return false;  // The search goes on.
             });
           }
           if (!meets_itself[input]) continue;

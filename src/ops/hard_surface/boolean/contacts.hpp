@@ -8,7 +8,11 @@
 namespace kiln::impl::csg {
 
 /// Which triangles are tested against each other.
-enum class Reach : std::uint8_t { across_inputs, across_shells, everywhere };
+enum class Reach : std::uint8_t {
+  across_inputs,  ///< One of each input, which is enough for `cut`.
+  across_shells,  ///< Also those of two shells of one input. This is the usual reach.
+  everywhere,     ///< Also two of one shell, for `untangle`.
+};
 
 /// A segment, or a single point, that two triangles have in common.
 struct Contact {

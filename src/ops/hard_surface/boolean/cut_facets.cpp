@@ -52,14 +52,14 @@ Piece whole_piece(const Facet& facet, const Corners3& corners) {
 }
 
 /// Sets each corner's `id`, and lists the places by id.
-void number_places(const Operands& operands, Pieces& pieces, bool by_input) {
+void number_places(const Operands& operands, Pieces& pieces, bool keeps_inputs_apart) {
   struct Listed {
     PieceCorner* corner;
     int input;  // 0 for both, unless they are kept apart.
   };
   std::vector<Listed> corners;
   for (Piece& piece : pieces.all) {
-    const int input = by_input ? operands.input_of(piece.facet.face) : 0;
+    const int input = keeps_inputs_apart ? operands.input_of(piece.facet.face) : 0;
     for (PieceCorner& corner : piece.corners) corners.push_back({&corner, input});
   }
   const Array<std::uint32_t> first_there = first_at_each_place(
@@ -80,8 +80,8 @@ void number_places(const Operands& operands, Pieces& pieces, bool by_input) {
 
 }  // namespace
 
-Pieces cut_facets(const Operands& operands, const Contacts& contacts, Reach reach, bool by_input,
-                  const Progress& progress) {
+Pieces cut_facets(const Operands& operands, const Contacts& contacts, Reach reach,
+                  bool keeps_inputs_apart, const Progress& progress) {
   // Pieces come out in this order, which is what keeps those of one face together.
   KILN_ASSERT(std::ranges::is_sorted(contacts.facets, {}, &Facet::face));
   Pieces pieces{touched_faces(operands, contacts, reach)};
@@ -97,6 +97,7 @@ Pieces cut_facets(const Operands& operands, const Contacts& contacts, Reach reac
     if (!contacts_on[number].empty()) {
       divide_facet(facet, corners, contacts_on[number], found);
     } else if (reach != Reach::everywhere || has_area(corners)) {
+      // Even one with no area is needed, to keep the edges of its face complete.
       found.push_back(whole_piece(facet, corners));
     }
   };
@@ -106,7 +107,7 @@ Pieces cut_facets(const Operands& operands, const Contacts& contacts, Reach reac
         for (std::uint32_t i = begin; i < end; ++i) cut(facets[i], found);
         meter.advance(end - begin);
       });
-  number_places(operands, pieces, by_input);
+  number_places(operands, pieces, keeps_inputs_apart);
   return pieces;
 }
 

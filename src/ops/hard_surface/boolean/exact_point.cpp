@@ -1,3 +1,9 @@
+// Points where edges and planes meet, held without rounding.
+//
+// Such a point has exact homogeneous coordinates, and a double estimate, `near`. Each test is first
+// tried on the estimates, with a bound on its error: `slack` times the sum of the sizes of its
+// terms. Only a result within that bound of 0 is worked out again exactly.
+
 #include "ops/hard_surface/boolean/exact_point.hpp"
 
 namespace kiln::impl::csg {
@@ -71,6 +77,8 @@ ExactPoint::ExactPoint(Homogeneous coordinates) {
       return (coordinates[i] - Exact(value) * coordinates[3]).sign();
     };
     near[i] = coordinates[i].over(coordinates[3]);
+    // The true value is between two floats at most. If they differ, an exact test against their
+    // middle says which is nearer.
     const double error = slack * std::abs(near[i]);
     const auto low = static_cast<float>(near[i] - error);
     const auto high = static_cast<float>(near[i] + error);

@@ -1,16 +1,27 @@
+// Closes the slits that are left in the kept surface.
+//
+// Where a seam crosses a triangle with no area, or a place where a shell crosses itself, one face
+// gains a corner that its neighbour does not. Their edges then no longer match, and between them is
+// a gap: a loop of open edges with no width.
+//
+//   1. `is_balanced` sums a checksum over all kept edges. It is nearly always 0, and then that is
+//      all.
+//   2. `missing_links` lists the edges that have no opposite, which chain into loops.
+//   3. Each loop is filled by cutting off ears: triangles on two of its edges in a row.
+
 #include "ops/hard_surface/boolean/gaps.hpp"
 
 namespace kiln::impl::csg {
 namespace {
 
 bool is_balanced(const Operands& operands, const Pieces& pieces,
-                 const std::vector<Verdict>& faces) {
+                 const std::vector<Verdict>& face_verdicts) {
   std::uint64_t sum = 0;
   const auto add = [&](std::uint32_t face, Verdict verdict, std::uint64_t imbalance) {
     if (!operands.shell_of(face).is_open()) sum += verdict * imbalance;
   };
   for (const std::uint32_t face : operands.faces) {
-    if (!pieces.faces.contains(face)) add(face, faces[face], operands.imbalances[face]);
+    if (!pieces.faces.contains(face)) add(face, face_verdicts[face], operands.imbalances[face]);
   }
   for (const Piece& piece : pieces.all) {
     add(piece.facet.face, piece.verdict,
@@ -22,7 +33,7 @@ bool is_balanced(const Operands& operands, const Pieces& pieces,
 /// The edges that would close the result, each tagged with the piece that it would lie against, or
 /// with `no_slot`.
 Links missing_links(const Operands& operands, const Pieces& pieces,
-                    const std::vector<Verdict>& faces) {
+                    const std::vector<Verdict>& face_verdicts) {
   const Store& store = operands.store;
   Links links;
   const auto add = [&](std::uint32_t face, Verdict verdict, Link link) {
@@ -40,16 +51,18 @@ Links missing_links(const Operands& operands, const Pieces& pieces,
     });
   }
   for (const std::uint32_t face : operands.faces) {
+    if (pieces.faces.contains(face)) continue;
     const auto points = store.points_of(face);
-    for (std::size_t i = 0; i < points.size() && !pieces.faces.contains(face); ++i) {
+    for (std::size_t i = 0; i < points.size(); ++i) {
       const Link link{ids[points[i]], ids[points[(i + 1) % points.size()]], no_slot};
-      if (link.from != no_slot && link.to != no_slot) add(face, faces[face], link);
+      if (link.from != no_slot && link.to != no_slot) add(face, face_verdicts[face], link);
     }
   }
   cancel_opposites(links);
   return links;
 }
 
+/// Turns the loop so that its last two edges are those of the ear with the least area.
 void bring_thinnest_ear_last(const std::vector<Vec3>& places, Links& loop) {
   std::pair<double, std::size_t> thinnest(unlimited, 0);
   for (std::size_t i = 0; i < loop.size(); ++i) {
@@ -80,8 +93,9 @@ PieceCorner moved_to(const Operands& operands, const Facet& facet, PieceCorner c
 
 }  // namespace
 
-void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verdict>& faces) {
-  if (is_balanced(operands, pieces, faces)) return;
+void close_gaps(const Operands& operands, Pieces& pieces,
+                const std::vector<Verdict>& face_verdicts) {
+  if (is_balanced(operands, pieces, face_verdicts)) return;
   // For each id, a piece that has it and the corner there, which is an old one if any is.
   std::vector<std::pair<std::uint32_t, const PieceCorner*>> holders(pieces.places.size());
   for (std::uint32_t i = 0; i < pieces.all.size(); ++i) {
@@ -90,7 +104,7 @@ void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verd
     }
   }
   std::vector<Piece> fillings;
-  for (Links& gap : trace_paths(missing_links(operands, pieces, faces))) {
+  for (Links& gap : trace_paths(missing_links(operands, pieces, face_verdicts))) {
     // A gap can turn corners, so it is filled by its thinnest triangles first. Each joins the piece
     // that it lies along, which stays flat and gains the corner that it lacked.
     while (is_loop(gap) && gap.size() >= 3) {
@@ -102,8 +116,9 @@ void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verd
         return link.tag == no_slot ? -1
                                    : (pieces.places[link.to] - pieces.places[link.from]).norm();
       };
-      const Link longest =
-          std::ranges::max(std::array{first, second, gap.size() == 2 ? gap[0] : first}, {}, length);
+      Link longest = std::ranges::max(first, second, {}, length);
+      const bool is_last_ear = gap.size() == 2;  // Then its third side is an edge of the gap too.
+      if (is_last_ear) longest = std::ranges::max(longest, gap[0], {}, length);
       const std::uint32_t number = longest.tag != no_slot ? longest.tag : holders[first.to].first;
       const Piece& host = pieces.all[number];
       Piece& filling =
@@ -111,7 +126,7 @@ void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verd
       for (const std::uint32_t id : {first.from, first.to, second.to})
         filling.corners.push_back(moved_to(operands, host.facet, *holders[id].second));
       if (filling.verdict < 0) std::ranges::reverse(filling.corners);
-      first = {first.from, second.to, number};
+      first = {first.from, second.to, number};  // The ear's third side takes the place of its two.
     }
   }
   std::ranges::move(fillings, std::back_inserter(pieces.all));

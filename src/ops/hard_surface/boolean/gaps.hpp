@@ -4,11 +4,9 @@
 
 namespace kiln::impl::csg {
 
-/// Adds pieces so that what is kept of the closed shells is closed. `faces` has the verdicts of the
-/// faces that were not touched.
-///
-/// A gap is a corner that one face has gained and its neighbour has not, and so has no width. That
-/// happens where a seam crosses a triangle with no area, or a place where a shell crosses itself.
-void close_gaps(const Operands& operands, Pieces& pieces, const std::vector<Verdict>& faces);
+/// Adds pieces so that what is kept of the closed shells is closed. `face_verdicts` is
+/// for the faces that were not touched, by slot.
+void close_gaps(const Operands& operands, Pieces& pieces,
+                const std::vector<Verdict>& face_verdicts);
 
 }  // namespace kiln::impl::csg

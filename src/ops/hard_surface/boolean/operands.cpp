@@ -1,3 +1,10 @@
+// Sorts the polygons of both inputs into shells, and finds which of those are closed.
+//
+// Faces that share a point are in one shell. Each shell sums its faces' areas, their signed volumes
+// (of the cones from the origin), and a checksum of their edges that is 0 if each has an opposite.
+// That takes one pass and no adjacency. Open shells are then joined where they have points at the
+// same place, and summed again.
+
 #include "ops/hard_surface/boolean/operands.hpp"
 
 #include "base/disjoint_sets.hpp"
@@ -97,6 +104,7 @@ std::string Operands::describe_opening(int input) const {
   Links links;
   for (std::size_t i = 0; i < vertices.size(); ++i) {
     const std::uint32_t next = store.corners_around(vertices[i]).next(vertices[i]);
+    // A face's vertices are in a row in the list too, so the next is as far away there.
     links.push_back({firsts[i], firsts[i + next - vertices[i]]});
   }
   cancel_opposites(links);

@@ -11,8 +11,9 @@
 
 namespace kiln::impl::csg {
 
-/// A sum over a polygon's edges, in which an edge and its opposite cancel. Polygons whose sums add
-/// up to 0 have no open edge, but for a chance of about one in 2^60.
+/// A checksum of a polygon's edges. Each adds a determinant of hashes of its two ends, which
+/// changes sign with its direction, so an edge and its opposite cancel. Sums wrap round. Polygons
+/// whose sums add up to 0 have no open edge, but for a chance of about one in 2^60.
 template <class Position>
 std::uint64_t imbalance_of(std::size_t corners, const Position& position) {
   const auto hashes = [&](std::size_t i) {

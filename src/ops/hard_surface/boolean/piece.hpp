@@ -12,7 +12,8 @@
 namespace kiln::impl::csg {
 
 /// A place on a facet that is on no other surface's edge: the first point, moved an infinitesimal
-/// step toward the second and a far smaller one toward the third.
+/// nudge toward the second and a far smaller one toward the third. windings.cpp adds a last nudge,
+/// off the facet.
 struct Probe {
   Facet facet;
   std::array<ExactPoint, 3> points;

@@ -1,3 +1,12 @@
+// Makes polygons of the kept pieces again, so that a cut face is a few N-gons and not a heap of
+// triangles.
+//
+//   1. add_remnants             joins the pieces of each face, by cancelling their shared edges
+//   2. find_seams               lists the edges at which the two inputs meet
+//   3. find_old_points          gives each place the old point that is there, if one stays
+//   4. remove_straight_corners  drops the corners that only a diagonal of a face had made
+//   5. is_as_before             spots faces that are still whole; the rest become simple polygons
+
 #include "ops/hard_surface/boolean/rejoin.hpp"
 
 #include <map>
@@ -22,11 +31,12 @@ bool is_on(const Store& store, const PieceCorner& corner, std::uint32_t face) {
   return store.vertex_primitives[corner.sources.all()[0].slot] == face;
 }
 
+/// Joins those of the pieces whose verdict has this sign, if there are any.
 void add_remnant(const Store& store, std::span<const Piece> pieces, Verdict verdict,
                  bool keeps_seams, std::vector<Remnant>& remnants) {
   Remnant remnant{pieces[0].facet.face, verdict};
   Links links;
-  std::set<std::uint64_t> walls;
+  std::set<std::uint64_t> walls;  // Seams across which nothing may be joined.
   for (std::uint32_t i = 0; i < pieces.size(); ++i) {
     if (sign_of(pieces[i].verdict) != verdict) continue;
     for (const PieceCorner& corner : pieces[i].corners) remnant.corners.push_back(&corner);
@@ -36,6 +46,7 @@ void add_remnant(const Store& store, std::span<const Piece> pieces, Verdict verd
     });
   }
   if (remnant.corners.empty()) return;
+  // Where several corners are at one place, the face's own old one gives the values.
   const auto rank = [&](const PieceCorner* corner) {
     return std::tuple(corner->id, !is_on(store, *corner, remnant.face), !corner->is_own());
   };
@@ -82,17 +93,20 @@ Links links_of(const std::vector<Outline>& outlines) {
   return links;
 }
 
-std::set<std::uint64_t> find_seams(const Operands& operands, const Pieces& pieces,
-                                   const std::vector<Remnant>& remnants, bool keeps_seams) {
-  std::array<std::vector<std::uint64_t>, 2> keys;
-  if (keeps_seams) {
-    for (const Piece& piece : pieces.all) {
-      for_each_link(piece, [&](const PieceCorner& corner, Link link) {
-        if (corner.edge == Along::seam) keys[0].push_back(link.key());
-      });
-    }
-    return {keys[0].begin(), keys[0].end()};
+/// When every piece is kept, a seam is any edge along which the other input touches.
+std::set<std::uint64_t> find_seams_of_cut(const Pieces& pieces) {
+  std::set<std::uint64_t> seams;
+  for (const Piece& piece : pieces.all) {
+    for_each_link(piece, [&](const PieceCorner& corner, Link link) {
+      if (corner.edge == Along::seam) seams.insert(link.key());
+    });
   }
+  return seams;
+}
+
+/// Otherwise it is an edge that what is left of both inputs has.
+std::set<std::uint64_t> find_seams(const Operands& operands, const std::vector<Remnant>& remnants) {
+  std::array<std::vector<std::uint64_t>, 2> keys;  // By input.
   for (const Remnant& remnant : remnants) {
     for (const Link& link : links_of(remnant.outlines))
       keys[operands.input_of(remnant.face)].push_back(link.key());
@@ -103,8 +117,10 @@ std::set<std::uint64_t> find_seams(const Operands& operands, const Pieces& piece
   return seams;
 }
 
-void find_old_points(const Store& store, const Pieces& pieces, const std::vector<Verdict>& faces,
-                     Remnants& remnants) {
+/// An old point stays if a kept piece or a kept untouched face has it. The first at a place is
+/// chosen, and any others there are to be welded to it.
+void find_old_points(const Store& store, const Pieces& pieces,
+                     const std::vector<Verdict>& face_verdicts, Remnants& remnants) {
   remnants.points.assign(pieces.places.size(), no_slot);
   for (const Piece& piece : pieces.all) {
     for (const PieceCorner& corner : piece.corners) {
@@ -114,13 +130,13 @@ void find_old_points(const Store& store, const Pieces& pieces, const std::vector
       if (!stays) {
         store.adjacency().for_each(point, [&](std::uint32_t vertex) {
           const std::uint32_t face = store.vertex_primitives[vertex];
-          stays = stays || (faces[face] != 0 && !pieces.faces.contains(face));
+          stays = stays || (face_verdicts[face] != 0 && !pieces.faces.contains(face));
         });
       }
       if (!stays) continue;
       std::uint32_t& chosen = remnants.points[corner.id];
       if (chosen == no_slot) chosen = point;
-      if (chosen != point) remnants.twins[point] = chosen;
+      if (chosen != point) remnants.weld_targets[point] = chosen;
     }
   }
 }
@@ -139,12 +155,16 @@ bool lies_between(const Vec3& place, const Vec3& from, const Vec3& to) {
 void remove_straight_corners(const std::vector<Vec3>& places, Remnants& remnants) {
   struct Node {
     std::array<std::uint32_t, 2> neighbours{no_slot, no_slot};
-    bool is_fixed = false;
+    bool has_more_neighbours = false;
     bool is_gone = false;
 
     void replace(std::uint32_t old, std::uint32_t now) {
       auto* const found = std::ranges::find(neighbours, old);
-      found == neighbours.end() ? void(is_fixed = true) : void(*found = now);
+      if (found == neighbours.end()) {
+        has_more_neighbours = true;
+      } else {
+        *found = now;
+      }
     }
     void meet(std::uint32_t other) {
       if (std::ranges::count(neighbours, other) == 0) replace(no_slot, other);
@@ -159,7 +179,7 @@ void remove_straight_corners(const std::vector<Vec3>& places, Remnants& remnants
   }
   for (std::uint32_t id = 0; id < nodes.size(); ++id) {
     const auto [a, b] = nodes[id].neighbours;
-    if (remnants.points[id] != no_slot || nodes[id].is_fixed || b == no_slot || a == b ||
+    if (remnants.points[id] != no_slot || nodes[id].has_more_neighbours || b == no_slot || a == b ||
         !lies_between(places[id], places[a], places[b]))
       continue;
     nodes[id].is_gone = true;
@@ -175,6 +195,7 @@ void remove_straight_corners(const std::vector<Vec3>& places, Remnants& remnants
   }
 }
 
+/// Whether its outlines have just the edges that the face had.
 bool is_as_before(const Store& store, const Remnant& remnant) {
   const Corners run = store.corners[remnant.face];
   if (remnant.corners.size() < run.count()) return false;
@@ -196,8 +217,8 @@ const Blended& Remnant::sources_of(std::uint32_t id) const {
   return (*std::ranges::lower_bound(corners, id, {}, &PieceCorner::id))->sources;
 }
 
-Remnants rejoin(const Operands& operands, const Pieces& pieces, const std::vector<Verdict>& faces,
-                bool keeps_seams) {
+Remnants rejoin(const Operands& operands, const Pieces& pieces,
+                const std::vector<Verdict>& face_verdicts, bool keeps_seams) {
   Remnants remnants;
   remnants.all = parallel_collect<Remnant>(
       pieces.faces.size(), 64,
@@ -211,8 +232,8 @@ Remnants rejoin(const Operands& operands, const Pieces& pieces, const std::vecto
           if (!own.empty()) add_remnants(operands, own, keeps_seams, found);
         }
       });
-  remnants.seams = find_seams(operands, pieces, remnants.all, keeps_seams);
-  find_old_points(operands.store, pieces, faces, remnants);
+  remnants.seams = keeps_seams ? find_seams_of_cut(pieces) : find_seams(operands, remnants.all);
+  find_old_points(operands.store, pieces, face_verdicts, remnants);
   remove_straight_corners(pieces.places, remnants);
   parallel_chunks(remnants.all.size(), 64, [&](std::uint32_t begin, std::uint32_t end) {
     for (Remnant& remnant : std::span(remnants.all).subspan(begin, end - begin)) {

@@ -23,12 +23,13 @@ struct Remnants {
   std::vector<Remnant> all;           ///< In the order of their faces.
   std::set<std::uint64_t> seams;      ///< Keys of links.
   std::vector<std::uint32_t> points;  ///< By id: the old point that stays there, or `no_slot`.
-  std::map<std::uint32_t, std::uint32_t> twins;  ///< Other old points at those places, with those.
+  /// For each further old point at one of those places, the one that stays.
+  std::map<std::uint32_t, std::uint32_t> weld_targets;
 };
 
 /// Joins the pieces that are kept, and removes the corners that only triangulating had made. With
-/// `keeps_seams`, nothing is joined across a seam. `faces` has the verdicts of the untouched faces.
-Remnants rejoin(const Operands& operands, const Pieces& pieces, const std::vector<Verdict>& faces,
-                bool keeps_seams);
+/// `keeps_seams`, nothing is joined across a seam. `face_verdicts` is for the untouched faces.
+Remnants rejoin(const Operands& operands, const Pieces& pieces,
+                const std::vector<Verdict>& face_verdicts, bool keeps_seams);
 
 }  // namespace kiln::impl::csg

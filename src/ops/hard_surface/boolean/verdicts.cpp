@@ -4,6 +4,7 @@
 // (Zhou et al., 2016). So its verdict is "solid behind it" less "solid in front of it": 1 keeps it,
 // 0 drops it, and -1 keeps it turned over, as the walls of a subtracted hole are. An input is solid
 // where the winding numbers of its shells, the connected parts of its surface, do not add up to 0.
+// A shell's winding number is 1 inside it, or -1 if it faces inward, and 0 outside.
 //
 //   1. Faces are sorted into patches, within which no other surface passes, so that the verdict
 //      cannot change. Each patch gets one probe: a place just in front of it.
@@ -129,6 +130,10 @@ using ShellWindings = std::map<std::uint32_t, int>;
 /// shell were absent, plus n·sign times the answer if it wound soundly. The step across a face then
 /// does not depend on its own shell's n, so the result is closed although that shell was not cut.
 /// The price is an answer, and so a verdict, that can be any whole number there.
+///
+/// For example, where a lone shell winds twice, the answer is -1 times "empty" plus 2 times
+/// "solid", which is 2. A face between windings of 1 and 2 then has the verdict 1, like the rest of
+/// its shell.
 double solidity(const Operands& operands, const ShellWindings& windings, Reach reach) {
   int sound_total = 0;
   // For each amount that the other shells may add to the total, its weight in the mix.
@@ -148,6 +153,7 @@ double solidity(const Operands& operands, const ShellWindings& windings, Reach r
     }
     mix = std::move(wider);
   }
+  // The input is empty where the other shells add just enough to make the total 0.
   const double weight_of_empty = mix[-sound_total];
   return 1 - weight_of_empty;
 }
@@ -167,7 +173,7 @@ Verdict verdict_of(const Operands& operands, std::uint32_t face, std::span<const
   const Shell& own = operands.shell_of(face);
   if (!own.is_open()) {
     if (own.is_flat()) return 0;  // It bounds nothing.
-    // Of faces that coincide, the first speaks for all, since its step counts them all.
+    // Of faces that coincide, the first speaks for all: going behind it goes through them all.
     if (std::ranges::any_of(windings, &Winding::is_covered)) return 0;
   }
 

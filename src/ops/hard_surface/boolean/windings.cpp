@@ -2,9 +2,9 @@
 // signed count of the triangles that it crosses.
 //
 // A probe stands for a place just in front of a piece. It is a corner of the piece, moved by three
-// infinitesimal steps, each far smaller than the last: along an edge, into the piece, and off its
+// infinitesimal nudges, each far smaller than the last: along an edge, into the piece, and off its
 // plane to the front. So it lies on no triangle and its ray meets no edge, yet every question about
-// it is answered exactly: ask it of the corner, and only on a tie of each step in turn.
+// it is answered exactly: ask it of the corner, and only on a tie of each nudge in turn.
 
 #include "ops/hard_surface/boolean/windings.hpp"
 
@@ -15,7 +15,7 @@
 namespace kiln::impl::csg {
 namespace {
 
-/// The sign, after a probe's first two steps, of a function that is linear in position. Each step
+/// The sign, after a probe's first two nudges, of a function that is linear in position. Each nudge
 /// is toward the next point, so where the function is 0 so far, that point's sign decides.
 template <class Sign>
 int sign_at(const Probe& probe, const Sign& sign) {
@@ -26,15 +26,16 @@ int sign_at(const Probe& probe, const Sign& sign) {
 }
 
 /// 1 if the probe is left of an edge in some view, and -1 if it is right. `own` is the view that
-/// faces the probe's facet, along whose axis the third step goes. It gives 0 only for an edge that
-/// the view sees end on, or one in line with all three steps.
+/// faces the probe's facet, along whose axis the third nudge goes; its `way` is 1 or -1, for the
+/// end of the axis that the facet faces. It gives 0 only for an edge that the view sees end on, or
+/// one in line with all three nudges.
 int turn_at(const Probe& probe, FlatView own, FlatView view, const Vec3& start, const Vec3& end) {
   const ExactPoint from(start);
   const ExactPoint to(end);
   const int turn =
       sign_at(probe, [&](const ExactPoint& point) { return view.turn(from, to, point); });
   if (turn != 0 || view.axis == own.axis) return turn;
-  // The facet is seen edge on, in line with the edge, and the third step decides.
+  // The facet is seen edge on, in line with the edge, and the third nudge decides.
   const Vec3d leftward = Vec3d::Unit(view.axis).cross(to.near - from.near);
   return own.way * sign_of(leftward[own.axis]);
 }
@@ -54,7 +55,7 @@ void count_facet(const Operands& operands, const Probe& probe, const Facet& face
   int side = sign_at(probe, [&](const ExactPoint& point) { return side_of(corners, point); });
   const bool is_in_same_plane = side == 0;
   if (is_in_same_plane) {
-    // The third step puts the probe in front of the triangle if the two face the same way.
+    // The third nudge puts the probe in front of the triangle if the two face the same way.
     side = own.way * turn_of(own.axis, corners[0], corners[1], corners[2]);
     // If the triangle also lies over the probe, going behind the one goes through the other.
     if (const int facing = way_round(turns_in(own)); facing != 0) {
