@@ -83,8 +83,10 @@ Detail small_cutter() {
 }
 
 Outcome outcome_of(const Detail& mesh) {
-  return {static_cast<double>(mesh.point_count() + mesh.primitive_count()),
-          magnitude_of(mesh.positions())};
+  Detail dense = mesh;  // The positions of removed points must not count.
+  if (!dense.is_compact()) dense.compact();
+  return {static_cast<double>(dense.point_count() + dense.primitive_count()),
+          magnitude_of(dense.positions())};
 }
 
 double bytes_per_quad(bool with_adjacency) {

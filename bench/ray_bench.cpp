@@ -67,18 +67,18 @@ const PeerSide ao_rays_peer("ao_rays", [](Trial& trial) {
              });
 });
 
-/// The measure is the mean over the points.
-void bake_scan(Trial& trial, Fit fit, bool at_corners = false) {
+/// The count is of rays, and the measure is the mean over the points.
+void bake_scan(Trial& trial, Fit fit, int samples = 256) {
   static const Detail scan = lumpy_scan();
   Detail mesh = scan;
-  if (at_corners) split_points(mesh);
-  trial.time([&] { bake_ao(mesh, {.samples = 256, .fit = fit}); });
-  trial.gave(mesh.point_count(),
+  trial.time([&] { bake_ao(mesh, {.samples = samples, .fit = fit}); });
+  trial.gave(mesh.point_count() * samples,
              mesh.read_matrix<float>(Domain::point, "Cd").col(0).cast<double>().mean());
 }
 
-// Cycles casts rays from every corner, so Kiln is given a point for each, and casts as many.
-const KilnSide ao_bake("ao_bake", [](Trial& trial) { bake_scan(trial, Fit::points, true); });
+// Cycles casts 256 rays from each of a point's six corners. Kiln would share one set between them,
+// so it is asked for six times as many.
+const KilnSide ao_bake("ao_bake", [](Trial& trial) { bake_scan(trial, Fit::points, 6 * 256); });
 const KilnSide surface_fit("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::surface); });
 const PeerSide surface_fit_peer("surface_fit", [](Trial& trial) { bake_scan(trial, Fit::points); });
 

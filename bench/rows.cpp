@@ -24,7 +24,7 @@ const std::vector<Row>& rows() {
       {"read_bgeo", "Read .bgeo"},
       {"obj_to_glb", "OBJ to GLB, whole process", "assimp", serial, 5, 1e-5},
       {"ao_rays", "AO rays, 100k triangles", "rtcOccluded1", parallel, 1.4, 1e-4},
-      {"ao_bake", "AO bake at 301k corners", "Blender Cycles", parallel, 6.7, 0.01},
+      {"ao_bake", "AO bake of 77M rays", "Blender Cycles", parallel, 6.7, 0.01},
       {"surface_fit", "AO bake at 50k points, with the surface fit", "Kiln without the fit",
        parallel, 0.5, 0.01},
       {"noise", "Noise displacement, one octave", "Blender, with another noise", parallel, 5, 1e-3},

@@ -165,7 +165,7 @@ def bake_ao() -> None:
     bpy.ops.object.bake(type="AO", target="VERTEX_COLORS")
     seconds = time.perf_counter() - start
     colours = floats_of(mesh.color_attributes["ao"].data, "color", 4)
-    print("kiln-row ao_bake", seconds, len(colours), colours[:, 0].mean())
+    print("kiln-row ao_bake", seconds, 256 * len(colours), colours[:, 0].mean())
 
 
 def time_modelling() -> None:
