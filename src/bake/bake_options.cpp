@@ -1,6 +1,7 @@
 #include "bake/bake_options.hpp"
 
 #include "base/fail.hpp"
+#include "geo/attributes/numbers.hpp"
 
 namespace kiln {
 namespace impl {
@@ -8,6 +9,7 @@ namespace impl {
 void list_target(OptionList& list, std::string& attribute, Combine& combine,
                  std::string_view help) {
   list.add(attribute, "attribute", "NAME", help);
+  list.require(split_component(attribute).attribute != standard::position, "cannot write to 'P'");
   list.choice(combine, "combine", {"replace", "multiply"},
               "What to do with the value that is there");
 }

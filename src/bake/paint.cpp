@@ -118,6 +118,7 @@ void PaintOptions::describe(OptionList& list) {
   list.add(colour, "colour", "R,G,B", "Linear", a_colour);
   list.require(colour.allFinite(), "colour must be finite");
   list.choice(domain, "domain", {"point", "vertex", "primitive"}, "The kind of element");
+  list.require(!attribute.empty(), "an attribute needs a name");
   list.add(radius, "radius", "R", "Of the brush; 0 paints just the primitive that is hit",
            from_zero);
   list.add(falloff, "falloff", "PART", "The outer part of the radius over which paint fades",

@@ -20,24 +20,16 @@ Arguments arguments_from(const Step& step, std::span<const char* const> words) {
   return arguments;
 }
 
-}  // namespace
-
-extern "C" {
-
-KILN_C_API kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
-                                const char* const* options, size_t option_count) {
-  return kiln_run_with(detail, step, &second, second != 0 ? 1 : 0, options, option_count);
-}
-
-KILN_C_API kiln_status kiln_run_with(kiln_handle detail, const char* step,
-                                     const kiln_handle* others, size_t other_count,
-                                     const char* const* options, size_t option_count) {
+kiln_status run_named(kiln_handle detail, const char* step, const kiln_handle* others,
+                      size_t other_count, const char* const* options, size_t option_count,
+                      bool needs_second) {
   return guarded([&] {
     const std::shared_ptr<const Registry> steps = known_steps();
     const Step& found = steps->at(not_null(step, "step"));
     const Arguments arguments = arguments_from(found, array_of(options, option_count, "options"));
-    // A handle of 0 is most often a slip, so a step that could do with one input still needs two.
-    if (found.inputs > 1 && other_count == 0)
+    // A handle of 0 is most often a slip, so with `kiln_run`, a step that could do with one input
+    // needs two.
+    if (found.inputs > 1 && other_count == 0 && (needs_second || !found.takes_any_inputs))
       fail(ErrorCode::invalid_argument, "{} takes a second input", found.name);
     StepCall call{.progress = Caller::current().progress};
     for (const kiln_handle other : array_of(others, other_count, "others"))
@@ -57,6 +49,21 @@ KILN_C_API kiln_status kiln_run_with(kiln_handle detail, const char* step,
     caller.reply(std::move(call.output));
     caller.results = std::move(call.results);
   });
+}
+
+}  // namespace
+
+extern "C" {
+
+KILN_C_API kiln_status kiln_run(kiln_handle detail, const char* step, kiln_handle second,
+                                const char* const* options, size_t option_count) {
+  return run_named(detail, step, &second, second != 0 ? 1 : 0, options, option_count, true);
+}
+
+KILN_C_API kiln_status kiln_run_with(kiln_handle detail, const char* step,
+                                     const kiln_handle* others, size_t other_count,
+                                     const char* const* options, size_t option_count) {
+  return run_named(detail, step, others, other_count, options, option_count, false);
 }
 
 KILN_C_API kiln_status kiln_describe_steps() {

@@ -22,7 +22,24 @@ std::error_code last_error() {
 
 }  // namespace
 
+ReadListener::ReadListener(std::function<void(const fs::path&)> hear)
+    : hear_(std::move(hear)), outer_(std::exchange(innermost(), this)) {}
+
+ReadListener::~ReadListener() {
+  innermost() = outer_;
+}
+
+void ReadListener::tell(const fs::path& path) {
+  if (innermost()) innermost()->hear_(path);
+}
+
+ReadListener*& ReadListener::innermost() {
+  thread_local ReadListener* listener = nullptr;
+  return listener;
+}
+
 Array<char> read_file(const fs::path& path) {
+  ReadListener::tell(path);
   const auto refuse = [&](std::error_code error) {
     fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
   };

@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -12,6 +13,24 @@ namespace kiln::impl {
 
 /// All of a regular file, with capacity for one more byte. Throws `io`.
 Array<char> read_file(const std::filesystem::path& path);
+
+/// For as long as it lives, hears of each file that its thread is about to read. That is how a
+/// recipe learns of a model's buffers, materials and textures, which no option names.
+class ReadListener {
+ public:
+  explicit ReadListener(std::function<void(const std::filesystem::path&)> hear);
+  ReadListener(const ReadListener&) = delete;
+  ReadListener& operator=(const ReadListener&) = delete;
+  ~ReadListener();
+
+  static void tell(const std::filesystem::path& path);
+
+ private:
+  static ReadListener*& innermost();
+
+  std::function<void(const std::filesystem::path&)> hear_;
+  ReadListener* outer_;
+};
 
 /// In any letter case. The ending is in lower case.
 bool has_ending(const std::filesystem::path& path, std::string_view ending);

@@ -138,7 +138,7 @@ class HashGrid {
   using Cells = Eigen::Matrix<std::int64_t, N, 1>;
 
   /// It never decreases along an axis, however far out, which is all that correctness needs.
-  [[gnu::always_inline]] Cells cells_at(const Place<N>& place) const {
+  Cells cells_at(const Place<N>& place) const {
     Cells cells;
     for (int i = 0; i < N; ++i) {
       const double scaled = std::clamp(place[i] * scale_, -0x1p60, 0x1p60);

@@ -77,8 +77,8 @@ TEST_CASE("no using-directive can leak into the next file of a joined folder") {
 
 TEST_CASE("what only one compiler or system has is behind one header") {
   CHECK(lines_with({"src", "include"},
-                   {"__attribute__", "__builtin", "__restrict", "__int128", "#pragma GCC", "<sys/",
-                    "<unistd.h>"},
+                   {"__attribute__", "[[gnu::", "__builtin", "__restrict", "__int128",
+                    "#pragma GCC", "<sys/", "<unistd.h>"},
                    {"base/platform.hpp"}) == "");
 }
 

@@ -162,6 +162,8 @@ Plan plan_command_line(std::vector<std::string> words, const Registry& registry,
   if (globals.version) return reply("kiln " KILN_VERSION "\n");
   if (words.empty())
     fail(ErrorCode::invalid_argument, "no steps were given\n\n{}", overview(registry, program));
+  if (words[0] == "help" && words.size() > 2)
+    fail(ErrorCode::invalid_argument, "help takes one step, or --json or --markdown for them all");
   if (words[0] == "help")
     return reply(words.size() == 1 ? overview(registry, program)
                                    : help_on(words[1], registry, program));

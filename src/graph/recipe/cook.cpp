@@ -10,6 +10,7 @@
 #include "base/fail.hpp"
 #include "geo/attributes/numbers.hpp"
 #include "geo/edit/combine.hpp"
+#include "io/file.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -139,6 +140,8 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame
   if (!node.inputs.empty()) call.detail = input_of(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)
     call.others.push_back(input_of(frame, node.inputs[i]));
+  const ReadListener listener(
+      [&](const std::filesystem::path& file) { context.files.emplace_back(file); });
   steps_.run(arguments, call);
   call.compact();  // So that slots are the numbers that a user sees in a saved file.
   return {std::move(call.detail), std::move(call.warnings), std::move(call.results),

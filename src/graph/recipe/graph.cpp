@@ -35,6 +35,32 @@ void for_each_node(const Networks& networks, const KeyPath& owner, const std::st
   }
 }
 
+/// The node that a name means to those in the last of some networks: the innermost that has it.
+const Node* node_called(const Networks& networks, const std::string& name) {
+  for (std::size_t level = networks.size(); level-- > 0;) {
+    const auto found = std::ranges::find(*networks[level], name, &Node::name);
+    if (found != networks[level]->end()) return &*found;
+  }
+  return nullptr;
+}
+
+/// Throws if a new node in a loop would take the place of one outside, for the nodes that use that.
+void check_hides_nothing(const NodePlace& loop, const std::string& name) {
+  Networks inside = loop.networks;
+  inside.push_back(&loop.node().body);
+  const Node* hidden = node_called(inside, name);
+  for_each_node(inside, {}, "",
+                [&](const Node& user, const Networks& networks, const KeyPath& /*owner*/,
+                    const std::string& /*prefix*/) {
+                  for (const NodeLink link : user.inputs) {
+                    if (&linked_node(networks, link) == hidden)
+                      fail(ErrorCode::invalid_argument,
+                           "{} uses the '{}' outside the loop, which this would hide",
+                           context_of(user), excerpt(name));
+                  }
+                });
+}
+
 /// Throws for the input of a loop, which has no text of its own.
 KeyPath keys_of(const NodePlace& place) {
   if (place.node().kind == Node::Kind::loop_input)
@@ -62,6 +88,7 @@ std::pair<KeyPath, std::string> place_for_new(const LiveRecipe& live, const std:
   const NodePlace loop = live.at(name.substr(0, slash));
   if (loop.node().body.empty())
     fail(ErrorCode::invalid_argument, "{} is not a loop", context_of(loop.node()));
+  check_hides_nothing(loop, name.substr(slash + 1));
   return {keys_of(loop), name.substr(slash + 1)};
 }
 
@@ -170,6 +197,10 @@ void Graph::remove(std::string_view node) {
     if (!heir)
       fail(ErrorCode::invalid_argument, "{} needs {}, which has no input to take its place",
            context_of(user), context_of(doomed));
+    if (node_called(networks, heir->name) != heir)
+      fail(ErrorCode::invalid_argument,
+           "{} could not use '{}' instead, since its loop has another of that name",
+           context_of(user), excerpt(heir->name));
     std::vector<std::string> inputs;
     for (const NodeLink link : user.inputs)
       inputs.push_back(is_doomed(link) ? heir->name : linked_node(networks, link).name);

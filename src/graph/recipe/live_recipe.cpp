@@ -45,6 +45,14 @@ bool find_node(const std::vector<Node>& nodes, std::string_view name, NodePlace&
   return false;
 }
 
+std::string spelled(const RecipeJson& value) {
+  if (value.is_number()) return RecipeValue(value.get<double>()).json();
+  if (value.is_array())
+    return RecipeValue(Vec3(value[0].get<float>(), value[1].get<float>(), value[2].get<float>()))
+        .json();
+  return value.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
+}
+
 /// Options that depend on the round or the piece of a loop can be checked only as it cooks.
 void check_edited(const Recipe& recipe, const NodePlace& place) {
   const Node& node = place.node();
@@ -100,8 +108,7 @@ void LiveRecipe::set_parameter(const std::string& name, RecipeJson value) {
   const std::size_t size = parameter(name).numbers.size();
   if (size == 0 && value.is_string()) value = {{"text", value}};
   std::string text = text_;
-  set_member(text, {"parameters", name},
-             value.dump(-1, ' ', false, RecipeJson::error_handler_t::replace));
+  set_member(text, {"parameters", name}, spelled(value));
 
   // The nodes are as they were, so only the parameters are read again.
   std::swap(recipe_.parameters[name], value);

@@ -294,6 +294,12 @@ Arguments Recipe::arguments_of(const Node& node, const Scope& in_scope) const {
     // A message about a number is no help without the expression that gave it.
     item.value().is_string() ? in_context(excerpt(item.value().dump()), set) : set();
   }
+  // A default path starts from the recipe's folder too.
+  for (const Option& option : node.step->options) {
+    if (option.shape.kind == OptionKind::path && !option.default_text.empty() &&
+        !node.settings.contains(option.name))
+      arguments.set(option.name, locate(option.default_text).string());
+  }
   return arguments;
 }
 

@@ -50,6 +50,32 @@ class JsonScanner {
     return object;
   }
 
+  /// The text of each item of a list, as a start and an end. Nothing for any other value.
+  std::vector<std::pair<std::size_t, std::size_t>> items_at(std::size_t open) const {
+    std::vector<std::pair<std::size_t, std::size_t>> items;
+    if (text_[open] != '[') return items;
+    for (std::size_t at = skip_blanks(open + 1); text_[at] != ']';) {
+      items.emplace_back(at, skip_value(at));
+      at = skip_blanks(items.back().second);
+      if (text_[at] == ',') at = skip_blanks(at + 1);
+    }
+    return items;
+  }
+
+  /// Those inside a member's value, each with the white space after it.
+  std::string comments_in(const MemberPlace& member) const {
+    std::string comments;
+    for (std::size_t at = member.value_begin; at < member.value_end;) {
+      if (text_[at] == '/') {
+        comments += text_.substr(at, skip_blanks(at) - at);
+        at = skip_blanks(at);
+      } else {
+        at = text_[at] == '"' ? skip_string(at) : at + 1;
+      }
+    }
+    return comments;
+  }
+
  private:
   /// White space and comments.
   std::size_t skip_blanks(std::size_t at) const {
@@ -157,6 +183,23 @@ void erase_stretch(std::string& text, std::size_t begin, std::size_t end) {
   text.erase(begin, end - begin);
 }
 
+/// A list that keeps its length is replaced item by item. Otherwise its comments go before the new
+/// value.
+void replace_value(std::string& text, const MemberPlace& member, std::string_view json) {
+  const auto old_items = JsonScanner(text).items_at(member.value_begin);
+  const auto new_items = JsonScanner(json).items_at(0);
+  if (old_items.empty() || old_items.size() != new_items.size()) {
+    text.replace(member.value_begin, member.value_end - member.value_begin,
+                 JsonScanner(text).comments_in(member) + std::string(json));
+    return;
+  }
+  for (std::size_t i = old_items.size(); i-- > 0;) {
+    const auto [begin, end] = new_items[i];
+    text.replace(old_items[i].first, old_items[i].second - old_items[i].first,
+                 json.substr(begin, end - begin));
+  }
+}
+
 }  // namespace
 
 std::string json_string(std::string_view text) try {
@@ -174,8 +217,7 @@ void set_member(std::string& text, const KeyPath& path, std::string_view json,
                 std::string_view before) {
   const ObjectPlace object = owner_of(text, path);
   if (const auto old = object.find(path.back()); old != object.members.end()) {
-    text.replace(old->value_begin, old->value_end - old->value_begin, json);
-    return;
+    return replace_value(text, *old, json);
   }
   const std::string member = json_string(path.back()) + ": " + std::string(json);
   const auto next = object.find(before);
@@ -191,7 +233,14 @@ void erase_member(std::string& text, const KeyPath& path) {
   if (member == object.members.end()) return;
   // From the back, so that the places before stay true.
   if (member->comma != absent) text.erase(member->comma, 1);
-  erase_stretch(text, member->begin, member->value_end);
+  // The comments in a node go with it, but those in a list may be about what is put in its place.
+  const std::string comments =
+      text[member->value_begin] == '[' ? JsonScanner(text).comments_in(*member) : "";
+  if (comments.empty()) {
+    erase_stretch(text, member->begin, member->value_end);
+  } else {
+    text.replace(member->begin, member->value_end - member->begin, comments);
+  }
   if (member->comma == absent && member != object.members.begin())
     text.erase((member - 1)->comma, 1);
 }

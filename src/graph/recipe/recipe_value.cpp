@@ -20,7 +20,11 @@ std::string json_list(const Numbers& numbers) {
 }  // namespace impl
 
 RecipeValue::RecipeValue(bool flag) : json_(flag ? "true" : "false") {}
-RecipeValue::RecipeValue(double number) : json_(fmt::format("{}", number)) {
+// A number that was a float is spelled as one: 0.1, and not 0.10000000149011612.
+RecipeValue::RecipeValue(double number)
+    : json_(std::abs(number) < 1e6 && static_cast<float>(number) == number
+                ? fmt::format("{}", static_cast<float>(number))
+                : fmt::format("{}", number)) {
   impl::require_finite(number, "an option's value");
 }
 RecipeValue::RecipeValue(const Vec3& numbers)

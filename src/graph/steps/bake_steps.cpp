@@ -9,6 +9,7 @@
 #include "bake/bake_options.hpp"
 #include "bake/run_bake.hpp"
 #include "graph/steps/built_in.hpp"
+#include "io/formats.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -20,6 +21,7 @@ struct BakeStep : BakeOptions {
     list.add(occluder_files, "occluder", "FILE",
              "A model that occludes and is not baked; may be given again",
              {.is_repeatable = true, .is_path = true});
+    list.rule([&] { std::ranges::for_each(occluder_files, reader_for); });
     list_ground(list, *this);
     list.add(mask, "mask", "BITS", "Only primitives whose category has one of these bits occlude");
   }

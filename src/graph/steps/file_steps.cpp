@@ -71,6 +71,7 @@ void run_cook(StepCall& call, const CookStep& options) {
   CookResult result = cook_file(call, options.file, options.settings(), options.node);
   call.detail = std::move(result.detail);
   call.warnings = std::move(result.warnings);
+  call.results = std::move(result.results);
   if (!options.times) return;
   for (const NodeTime& node : result.nodes)
     call.output += fmt::format("{:10.3f} ms  {}\n", 1000 * node.seconds, printable(node.name));

@@ -140,6 +140,7 @@ void CopyOptions::describe(OptionList& list) {
   list.add(pivot, "pivot", "X,Y,Z", "What to scale and rotate about");
   list.add(index_attribute, "index-attribute", "NAME",
            "An integer attribute that numbers the copies");
+  list.require(index_attribute != impl::standard::position, "cannot write to 'P'");
   list_new_group(list, new_group);
 }
 
@@ -223,6 +224,7 @@ void CopyToPointsOptions::describe(OptionList& list) {
   list.group(group, "Points of the top model");
   list.add(index_attribute, "index-attribute", "NAME",
            "An integer attribute that numbers the copies");
+  list.require(index_attribute != impl::standard::position, "cannot write to 'P'");
   list_new_group(list, new_group);
   list.flag(no_overlap, "no-overlap", "Leave out copies that would touch an earlier one");
   list.flag(upright, "upright", "Do not aim each copy's +Z along the point's N");

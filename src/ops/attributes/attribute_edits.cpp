@@ -64,6 +64,9 @@ void CreateAttributeOptions::describe(OptionList& list) {
   const bool is_text = text || storage == Storage::string;
   list.require(is_text || (!value.empty() && value.size() <= 16), "value must be 1 to 16 numbers");
   list.rule([&] { check_attribute_name(name, domain); });
+  const ValueType type{storage.value_or(Storage::float32), static_cast<int>(value.size())};
+  list.require(is_text || !role || role_fits(*role, domain, type),
+               "the role does not suit this many numbers, their storage or the domain");
 }
 
 void create_attribute(Detail& detail, const CreateAttributeOptions& options) {
@@ -118,6 +121,7 @@ void AssignMaterialOptions::describe(OptionList& list) {
   list.add(colour_texture, "colour-texture", "FILE", "The colour texture", {.is_path = true});
   list.add(normal_texture, "normal-texture", "FILE", "The normal map", {.is_path = true});
   list.flag(double_sided, "double-sided", "Tell engines to draw back faces");
+  list.require(!name.empty(), "a material needs a name");
 }
 
 void assign_material(Detail& detail, const AssignMaterialOptions& options) {
@@ -171,6 +175,9 @@ void RenameAttributeOptions::describe(OptionList& list) {
   using namespace impl;
   list.add(name, "name", "NAME", "The attribute", required);
   list.add(to, "to", "NAME", "Its new name", required);
+  list.require(!to.empty(), "an attribute needs a name");
+  list.require(name != standard::position && to != standard::position,
+               "'P' cannot be renamed, nor its name taken");
   list.require(name != standard::position, "'P' cannot be renamed; copy it instead");
   list.require(!to.empty(), "an attribute needs a name");
 }
@@ -192,6 +199,7 @@ void CopyAttributeOptions::describe(OptionList& list) {
   list.group(group, "Elements of its domain");
   list.add(name, "name", "NAME", "The attribute", required);
   list.add(to, "to", "NAME", "Where the values go", required);
+  list.require(!to.empty(), "an attribute needs a name");
   list.require(!to.empty(), "an attribute needs a name");
 }
 

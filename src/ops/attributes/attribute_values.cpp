@@ -113,6 +113,7 @@ void MeasureOptions::describe(OptionList& list) {
   list.group(group, "Primitives");
   list.choice(what, "what", {"area", "perimeter", "volume"}, "The measure");
   list.add(name, "name", "NAME", "The attribute. If not given, that of the measure");
+  list.require(name != impl::standard::position, "cannot write to 'P'");
 }
 
 void measure(Detail& detail, const MeasureOptions& options) {
@@ -150,6 +151,8 @@ void ConnectivityOptions::describe(OptionList& list) {
   list.add(name, "name", "NAME", "The attribute");
   list.choice(domain, "domain", {{"point", Domain::point}, {"primitive", Domain::primitive}},
               "The kind of element");
+  list.require(!name.empty(), "an attribute needs a name");
+  list.require(name != impl::standard::position, "cannot write to 'P'");
 }
 
 std::size_t connectivity(Detail& detail, const ConnectivityOptions& options) {

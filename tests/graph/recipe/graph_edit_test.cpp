@@ -241,4 +241,52 @@ TEST_CASE("a cook node is kept until a file that it read changes, however deep")
   CHECK(summarise(graph.cook().detail).bounds.sizes() == Vec3(2, 2, 2));
 }
 
+TEST_CASE("an edit cannot make a name in a loop mean another node") {
+  Graph graph =
+      Graph::from_text(R"({"version": 1, "nodes": {"a": {"step": "box"}, "b": {"step": "transform"},
+      "l": {"step": "repeat", "count": 1, "nodes": {"a": {"step": "reverse"}, "u": {"step": "reverse", "input": "b"}}}}})");
+  const std::string before = graph.text();
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { graph.remove("b"); }));
+  CHECK(fails_with(ErrorCode::invalid_argument, [&] { graph.add({"l/b", "reverse"}); }));
+  CHECK(graph.text() == before);
+}
+
+TEST_CASE("comments inside a list outlast edits to it, and floats are written as they were typed") {
+  Graph graph = Graph::from_text(R"({"version": 1, "parameters": {"c": [1, 2, // green
+      3]}, "nodes": {"a": {"step": "box"}, "m": {"step": "merge", "inputs": ["a", // base
+      "a" /* lid */]}}})");
+  graph.set("c", Vec3(0.1F, 0.2F, 0.3F));
+  CHECK(contains(graph.text(), "[0.1, 0.2, // green\n"));
+  for (const std::size_t count : {3, 1}) {
+    graph.rewire("m", std::vector<std::string>(count, "a"));
+    CHECK(graph.cook().detail.point_count() == 8 * count);
+    CHECK((contains(graph.text(), "// base") && contains(graph.text(), "/* lid */")));
+  }
+}
+
+TEST_CASE("a node cooks again when a file that its model names has changed") {
+  const TempFolder folder;
+  save(box(), folder / "a.gltf");
+  save(box({.size = Vec3::Constant(9)}), folder / "b.gltf");
+  Graph graph = Graph::from_text(
+      R"({"version": 1, "nodes": {"a": {"step": "load", "file": "a.gltf"}}})", {}, folder.path());
+  graph.cook();
+  CHECK_FALSE(graph.cook().nodes[0].was_cooked);
+  fs::rename(folder / "b.bin", folder / "a.bin");
+  fs::last_write_time(folder / "a.bin", fs::file_time_type::clock::now() + std::chrono::seconds(5));
+  CHECK(summarise(graph.cook().detail).bounds.sizes().x() == 9);
+}
+
+TEST_CASE("what no model could make right is refused before anything runs") {
+  const TempFolder folder;
+  for (const std::string ending :
+       {"bake-ao --occluder x.foo", "create-attribute --name q --value 1,2 --role colour",
+        "bake-ao --attribute P.y", "paint --attribute P", "measure --name P",
+        "copy --index-attribute P", "rename-attribute --name uv --to P", "connectivity --name P"}) {
+    CAPTURE(ending);
+    CHECK(run_kiln("box save first.obj " + ending, folder.path()).status == 2);
+  }
+  CHECK(folder.names().empty());
+}
+
 }  // namespace kiln::test
