@@ -19,7 +19,7 @@ const KilnSide build("build", [](Trial& trial) {
   trial.outcome = outcome_of(mesh);
 });
 
-const KilnSide normals("normals", [](Trial& trial) {
+const KilnSide normals_side("normals", [](Trial& trial) {
   static Detail mesh = torus_1m();
   trial.time([&] { compute_normals(mesh, {.cusp_degrees = 180}); });
   trial.gave(mesh.point_count(), magnitude_of(mesh.read<Vec3>(Domain::point, "N")));

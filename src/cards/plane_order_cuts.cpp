@@ -103,8 +103,9 @@ void PlaneOrder::cut_crossing(const Pair& pair) {
   if (facets_[victim].is_cut() || facets_[cutter].cutter == victim) return;
   if (facets_.cut(victim, cutter)) return mark_split(victim);
   // Within the tolerance the victim lies to one side, so only the other way round can part them.
-  const bool may_cut_other = !must_stay_whole(cutter) && !facets_[cutter].is_cut();
-  if (may_cut_other && facets_.cut(cutter, victim)) mark_split(cutter);
+  std::swap(victim, cutter);
+  const bool may_cut = !must_stay_whole(victim) && !facets_[victim].is_cut();
+  if (may_cut && facets_.cut(victim, cutter)) mark_split(victim);
 }
 
 /// Works on the first level at which a cut helps.

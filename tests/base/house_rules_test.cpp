@@ -43,6 +43,11 @@ std::string lines_with(std::initializer_list<const char*> folders,
   return found;
 }
 
+void check_no_lines(const std::string& lines) {
+  INFO(lines);
+  CHECK(lines.empty());
+}
+
 }  // namespace
 
 TEST_CASE("a module includes only modules in the rows above its own") {
@@ -71,15 +76,15 @@ TEST_CASE("a module includes only modules in the rows above its own") {
 
 TEST_CASE("no using-directive can leak into the next file of a joined folder") {
   for (const auto& [file, text] : lines_under({"src", "include", "tests", "tools", "bench"})) {
-    if (text.starts_with("using namespace")) FAIL_CHECK(file + ": " + text);
+    if (text.starts_with("using namespace")) FAIL_CHECK(file << ": " << text);
   }
 }
 
 TEST_CASE("what only one compiler or system has is behind one header") {
-  CHECK(lines_with({"src", "include"},
-                   {"__attribute__", "[[gnu::", "__builtin", "__restrict", "__int128",
-                    "#pragma GCC", "<sys/", "<unistd.h>"},
-                   {"base/platform.hpp"}) == "");
+  check_no_lines(lines_with({"src", "include"},
+                            {"__attribute__", "[[gnu::", "__builtin", "__restrict", "__int128",
+                             "#pragma GCC", "<sys/", "<unistd.h>"},
+                            {"base/platform.hpp"}));
 }
 
 TEST_CASE("standard attributes are spelled in one place") {
@@ -95,13 +100,13 @@ TEST_CASE("standard attributes are spelled in one place") {
 }
 
 TEST_CASE("no modelling operator carries or repairs attributes itself") {
-  CHECK(lines_with({"src/ops/arrange", "src/ops/model", "src/ops/hard_surface", "src/ops/topology",
-                    "src/ops/collision"},
-                   {".attributes", "standard::uv", "standard::colour", "standard::tangent",
-                    "output_rows<Vec"},
-                   {"resample.cpp"}) == "");  // It writes directions, when asked to.
-  CHECK(lines_with({"src"}, {"refresh_normals(", "refresh_tangents("},
-                   {"ops/upkeep/", "surface/normals.", "surface/tangents."}) == "");
+  check_no_lines(lines_with(
+      {"src/ops/arrange", "src/ops/model", "src/ops/hard_surface", "src/ops/topology",
+       "src/ops/collision"},
+      {".attributes", "standard::uv", "standard::colour", "standard::tangent", "output_rows<Vec"},
+      {"resample.cpp"}));  // It writes directions, when asked to.
+  check_no_lines(lines_with({"src"}, {"refresh_normals(", "refresh_tangents("},
+                            {"ops/upkeep/", "surface/normals.", "surface/tangents."}));
 }
 
 TEST_CASE("the manual lists every standard attribute") {

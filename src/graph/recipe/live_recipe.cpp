@@ -66,18 +66,18 @@ void check_edited(const Recipe& recipe, const NodePlace& place) {
 
 }  // namespace
 
-LiveRecipe::LiveRecipe(const std::filesystem::path& file, const Registry& steps)
+LiveRecipe::LiveRecipe(const std::filesystem::path& file, Registry steps)
     : file_(absolute(file).lexically_normal()),
       label_(file.string()),
-      steps_(steps),
+      steps_(std::move(steps)),
       text_(text_of_file(file)),
       recipe_(read_recipe(label_, text_, absolute(file).parent_path(), steps_)),
       frame_{.results = std::vector<std::optional<Cooked>>(recipe_.nodes.size())},
       kept_(recipe_.nodes.size()) {}
 
-LiveRecipe::LiveRecipe(std::string text, const std::filesystem::path& folder, const Registry& steps)
+LiveRecipe::LiveRecipe(std::string text, const std::filesystem::path& folder, Registry steps)
     : label_("the recipe"),
-      steps_(steps),
+      steps_(std::move(steps)),
       text_(std::move(text)),
       recipe_(read_recipe(label_, text_, absolute(folder / "."), steps_)),
       frame_{.results = std::vector<std::optional<Cooked>>(recipe_.nodes.size())},

@@ -29,8 +29,8 @@ struct NodePlace {
 class LiveRecipe {
  public:
   /// Throws `io` or `bad_file`.
-  LiveRecipe(const std::filesystem::path& file, const Registry& steps);
-  LiveRecipe(std::string text, const std::filesystem::path& folder, const Registry& steps);
+  LiveRecipe(const std::filesystem::path& file, Registry steps);
+  LiveRecipe(std::string text, const std::filesystem::path& folder, Registry steps);
 
   const Recipe& recipe() const { return recipe_; }
   const std::string& text() const { return text_; }
