@@ -62,10 +62,10 @@ class JsonScanner {
     return items;
   }
 
-  /// Those inside a member's value, each with the white space after it.
-  std::string comments_in(const MemberPlace& member) const {
+  /// Those in a stretch of the text, each with the white space after it.
+  std::string comments_in(std::size_t begin, std::size_t end) const {
     std::string comments;
-    for (std::size_t at = member.value_begin; at < member.value_end;) {
+    for (std::size_t at = begin; at < end;) {
       if (text_[at] == '/') {
         comments += text_.substr(at, skip_blanks(at) - at);
         at = skip_blanks(at);
@@ -189,8 +189,9 @@ void replace_value(std::string& text, const MemberPlace& member, std::string_vie
   const auto old_items = JsonScanner(text).items_at(member.value_begin);
   const auto new_items = JsonScanner(json).items_at(0);
   if (old_items.empty() || old_items.size() != new_items.size()) {
-    text.replace(member.value_begin, member.value_end - member.value_begin,
-                 JsonScanner(text).comments_in(member) + std::string(json));
+    text.replace(
+        member.value_begin, member.value_end - member.value_begin,
+        JsonScanner(text).comments_in(member.value_begin, member.value_end) + std::string(json));
     return;
   }
   for (std::size_t i = old_items.size(); i-- > 0;) {
@@ -234,8 +235,9 @@ void erase_member(std::string& text, const KeyPath& path) {
   // From the back, so that the places before stay true.
   if (member->comma != absent) text.erase(member->comma, 1);
   // The comments in a node go with it, but those in a list may be about what is put in its place.
-  const std::string comments =
-      text[member->value_begin] == '[' ? JsonScanner(text).comments_in(*member) : "";
+  const bool is_object = text[member->value_begin] == '{';
+  const std::string comments = JsonScanner(text).comments_in(
+      member->begin, is_object ? member->value_begin : member->value_end);
   if (comments.empty()) {
     erase_stretch(text, member->begin, member->value_end);
   } else {

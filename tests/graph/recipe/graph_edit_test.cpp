@@ -51,7 +51,7 @@ TEST_CASE("edits change only their own part of a recipe's text") {
 {
   "version": 1,
   "parameters": {
-    "h": 3.0, /* metres */
+    "h": 3, /* metres */
     "r": 0.25
   },
   "nodes": {

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include <fmt/core.h>
+#include <meshoptimizer.h>
 
 #include "harness/harness.hpp"
 
@@ -51,6 +52,11 @@ std::string hash_of_results(const std::string& command) {
 }  // namespace
 
 TEST_CASE("recipes and examples give their pinned bytes") {
+  // Other releases of these round or choose otherwise.
+  constexpr bool has_pinned_libraries =
+      KILN_EMBREE_MAJOR == 3 && MESHOPTIMIZER_VERSION == 180 && EIGEN_MAJOR_VERSION == 4;
+  if (!has_pinned_libraries)
+    return skip("the hashes are for Embree 3, meshoptimizer 0.18 and Eigen 3.4");
   for (const Pin& pin : read_pins()) {
     INFO(pin.command);
     CHECK(hash_of_results(pin.command) == pin.hash);
