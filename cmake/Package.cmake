@@ -29,6 +29,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # A program that links the static libraries links these too.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pkg-config, libeigen3-dev, libtbb-dev, libfmt-dev, \
-libmeshoptimizer-dev, libembree-dev, libtinyobjloader-dev, libmuparser-dev, libstb-dev, libblosc-dev, libdraco-dev, libre2-dev")
+libmeshoptimizer-dev, libembree-dev, libtinyobjloader-dev, libmuparser-dev, libstb-dev, libblosc-dev, libdraco-dev, libre2-dev, \
+libspng-dev, libtinyexr-dev")
   include(CPack)
 endif()

@@ -19,13 +19,14 @@ endfunction()
 set(core_libraries TBB::tbb fmt::fmt meshoptimizer::meshoptimizer)
 set(further_libraries fmt::fmt embree tinyobjloader::tinyobjloader PkgConfig::stb PkgConfig::blosc
                       muparser::muparser PkgConfig::re2 draco::draco meshoptimizer::meshoptimizer
+                      PkgConfig::spng tinyexr::tinyexr
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The static libraries are always built, since the C library and the tests use their internals.
 if(BUILD_SHARED_LIBS)
   set(suffix _static)
 endif()
-kiln_add_library(kiln_core${suffix} STATIC base spatial geo snapshot cards collide shapes ops render)
+kiln_add_library(kiln_core${suffix} STATIC base spatial geo snapshot cards collide shapes ops render uv)
 target_link_libraries(kiln_core${suffix} PUBLIC Eigen3::Eigen PRIVATE ${core_libraries})
 target_compile_definitions(kiln_core${suffix} PRIVATE KILN_BUILDING)
 

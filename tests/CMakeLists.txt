@@ -32,7 +32,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(FILTER sources INCLUDE REGEX "/")
 list(FILTER sources EXCLUDE REGEX "^harness/(main|paths).cpp$|^fuzz/|^package/")
 kiln_add_tests(kiln_tests ${sources})
-target_link_libraries(kiln_tests PRIVATE draco::draco)
+target_link_libraries(kiln_tests PRIVATE draco::draco tinyexr::tinyexr)
 kiln_join_folders(kiln_tests)
 kiln_precompile(kiln_tests <random> <fmt/core.h> <nlohmann/json.hpp> <harness/catch.hpp>)
 add_dependencies(kiln_tests kiln_tool example_cube example_custom_step example_editor example_painted_sphere

@@ -42,3 +42,4 @@
 #include <kiln/snapshot/buffers.hpp>
 #include <kiln/snapshot/compile.hpp>
 #include <kiln/snapshot/triangulate_polygon.hpp>
+#include <kiln/uv/uv.hpp>

@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "geo/attributes/numbers.hpp"
+#include "geo/materials/textures.hpp"
 
 namespace kiln {
 namespace impl {
@@ -24,7 +25,31 @@ void list_fit(OptionList& list, Fit& fit, float& refine, std::optional<int>& max
   list.require(refine == 0 || fit == Fit::surface, "refine needs the surface fit");
 }
 
-void list_common(OptionList& list, BakeOptions& options, std::string_view attribute_help) {
+void list_texture(OptionList& list, TextureTarget& texture, std::string_view slot_help) {
+  list.add(texture.size, "texture", "SIZE", "Bake to an image of this many texels a side",
+           {.range = {1, 16'384}});
+  list.add(texture.uv, "uv", "NAME", "For an image: the coordinates that lay it out");
+  list.require(uv_set_of(texture.uv) >= 0, "a texture is laid out by uv, or by uv2 to uv8");
+  list.add(texture.slot, "slot", "NAME", slot_help);
+  list.require(split_component(texture.slot).attribute != "color", "the slot is spelled 'colour'");
+  list.require(texture.size || (texture.slot.empty() && texture.uv == standard::uv),
+               "slot and uv are for a bake to a texture, which needs its size");
+}
+
+void list_noisy(OptionList& list, BakeOptions& options) {
+  list.flag(options.texture.noisy, "noisy", "For an image: leave out the noise filter");
+}
+
+void list_matching(OptionList& list, Matching& matching, std::string_view distance_name) {
+  list.add(matching.distance, distance_name, "D",
+           "How far off the detailed model may be; a twentieth of its diagonal if not given",
+           {.range = Range::above(0, 1e15)});
+  list.flag(matching.by_name, "by-name",
+            "Match only primitives of one name, but for _low and _high at its end");
+}
+
+void list_common(OptionList& list, BakeOptions& options, std::string_view attribute_help,
+                 std::string_view slot_help) {
   list.group(options.group, "Primitives to bake");
   list_target(list, options.attribute, options.combine, attribute_help);
   list.add(options.range, "range", "LOW,HIGH", "The results that are written as 0 and 1");
@@ -35,10 +60,17 @@ void list_common(OptionList& list, BakeOptions& options, std::string_view attrib
            "0 is pure least squares, 1 a local average, and more is smoother", {.range = {0, 100}});
   list.choice(options.instances, "instances", {"shared", "unique"},
               "Bake the mean over a prototype's placements, or a copy for each");
+  list_texture(list, options.texture, slot_help);
+  list.require(!options.texture.size || options.attribute.empty(),
+               "a bake to a texture takes a slot, not an attribute");
+  list.require(!options.texture.size || (options.refine == 0 && options.fit == Fit::surface),
+               "refine and fit are for vertices, not for a texture");
+  list_matching(list, options.matching, "source-distance");
 }
 
 void list_samples(OptionList& list, BakeOptions& options) {
-  list.add(options.samples, "samples", "N", "Rays for each vertex", {.range = {1, 1 << 20}});
+  list.add(options.samples, "samples", "N", "Rays for each vertex or texel",
+           {.range = {1, 1 << 20}});
 }
 
 void list_ground(OptionList& list, BakeOptions& options) {
@@ -66,7 +98,9 @@ void check_curvature_options(const BakeOptions& options) {
 
 void BakeOptions::describe(OptionList& list) {
   using namespace impl;
-  list_common(list, *this, "A name, or a channel such as Cd.r");
+  list_common(list, *this, "A name, or a channel such as Cd.r",
+              "A texture of the material, or a channel");
+  list_noisy(list, *this);
   list_samples(list, *this);
   list_ground(list, *this);
   list_reach(list, *this);

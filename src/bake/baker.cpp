@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "bake/range_finder.hpp"
 #include "bake/refine/refine.hpp"
 
 namespace kiln::impl {
@@ -130,9 +131,7 @@ void Baker::write(const std::optional<Vec2>& range) {
   result.range = range;
   if (range) {
     parallel_for(values_.size(), [&](std::uint32_t node) {
-      if (!is_missing(values_[node]))
-        values_[node] =
-            ((values_[node].array() - range->x()) / (range->y() - range->x())).max(0).min(1);
+      if (!is_missing(values_[node])) values_[node] = in_range(values_[node], *range);
     });
   }
 

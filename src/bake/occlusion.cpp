@@ -98,7 +98,12 @@ Bake ao_measure(const BakeOptions& options) {
       trace_row(world.scene(), hemisphere, options, sites, readings);
     };
   };
-  return {standard::colour, {Quantity::Kind::colour, 1}, {}, prepare, prepare_rows};
+  return {.usual_attribute = standard::colour,
+          .quantity = {Quantity::Kind::colour, 1},
+          .gather = prepare,
+          .gather_rows = prepare_rows,
+          .usual_slot = "occlusion",
+          .is_noisy = true};
 }
 
 }  // namespace impl

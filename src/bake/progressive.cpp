@@ -24,6 +24,9 @@ struct ProgressiveBake::State {
     if (lighting) check_options(*lighting);
     if (options.fit != Fit::surface)
       impl::fail(ErrorCode::invalid_argument, "a progressive bake needs the surface fit");
+    if (options.texture.size || options.source)
+      impl::fail(ErrorCode::invalid_argument,
+                 "a progressive bake takes neither a texture nor a source");
     return detail;
   }
 

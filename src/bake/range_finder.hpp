@@ -2,39 +2,42 @@
 
 #include <algorithm>
 
-#include "bake/baker.hpp"
+#include "bake/run_bake.hpp"
+#include "bake/sampling/samples.hpp"
 
 namespace kiln::impl {
 
-/// Decides which results become 0 and 1.
+/// Decides which results become 0 and 1. `is_bounded` says whether they are going where values
+/// belong between those: to a colour, or a texture.
 class RangeFinder {
  public:
   RangeFinder(const Bake& bake, const BakeOptions& options)
       : kind_(bake.quantity.kind), given_(options.range) {}
 
   /// Whether it has to see all values first.
-  bool depends_on_values(const Baker& baker) const {
-    return !given_ && baker.writes_colour() &&
+  bool depends_on_values(bool is_bounded) const {
+    return !given_ && is_bounded &&
            (kind_ == Quantity::Kind::length || kind_ == Quantity::Kind::curvature);
   }
 
-  void add(const Baker& baker) {
-    if (!depends_on_values(baker)) return;
-    for (const Vec4& value : baker.values()) {
+  void add(bool is_bounded, std::span<const Vec4> values) {
+    if (!depends_on_values(is_bounded)) return;
+    for (const Vec4& value : values) {
       if (!is_missing(value)) sizes_.push_back(std::abs(value.x()));
     }
   }
 
-  std::optional<Vec2> range_for(const Baker& baker) {
-    if (given_ || !baker.writes_colour()) return given_;
+  std::optional<Vec2> range_for(bool is_bounded) {
+    if (given_ || !is_bounded) return given_;
     if (kind_ == Quantity::Kind::direction) return Vec2(-1, 1);
-    if (!depends_on_values(baker)) return std::nullopt;
+    if (!depends_on_values(is_bounded)) return std::nullopt;
     // From 0 up, or either side of 0, as far as all but the most extreme twentieth of the values
     // go.
     if (most_ == 0) {
-      std::ranges::sort(sizes_);
-      most_ = sizes_[sizes_.size() * 19 / 20];
-      if (most_ == 0) most_ = sizes_.back() > 0 ? sizes_.back() : 1;
+      const auto nearly_last = sizes_.begin() + std::ssize(sizes_) * 19 / 20;
+      std::ranges::nth_element(sizes_, nearly_last);
+      most_ = *nearly_last > 0 ? *nearly_last : std::ranges::max(sizes_);
+      if (most_ == 0) most_ = 1;
     }
     return Vec2(kind_ == Quantity::Kind::curvature ? -most_ : 0, most_);
   }
@@ -45,5 +48,9 @@ class RangeFinder {
   std::vector<float> sizes_{0};
   float most_ = 0;
 };
+
+inline Vec4 in_range(const Vec4& value, const Vec2& range) {
+  return ((value.array() - range.x()) / (range.y() - range.x())).max(0).min(1);
+}
 
 }  // namespace kiln::impl

@@ -26,6 +26,13 @@ struct Bake {
   std::function<RowTracer(World& world, const RayBudget& rays)> gather_rows{};
   bool is_light = false;  ///< Its rays are dear, and its values may be of any brightness.
   bool has_tone_curve = false;
+
+  // For a texture:
+  std::string_view usual_slot{};  ///< Empty, it is an extra one that is named as the attribute is.
+  bool is_noisy = false;          ///< Its Readings have variances for the filter to go by.
+  /// Above 0, it copies from another surface, at a square of this many sites a side in each texel.
+  int texel_grid = 0;
+  bool has_green_down = false;
 };
 
 /// Keeps a selection of primitives as a group for a while, so that it outlasts their refining.
@@ -42,6 +49,10 @@ class HeldSelection {
   Store& store_;
   std::string name_ = "being_baked";
 };
+
+/// Those of the options, and any ground under the Detail.
+std::vector<Instance> occluders_for(const Detail& detail, const Bake& bake,
+                                    const BakeOptions& options);
 
 /// Whether any of its materials has holes for rays to pass through.
 bool has_cut_outs(const Detail& detail);

@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include <kiln/shapes/shapes.hpp>
 #include <kiln/snapshot/compile.hpp>
 
 #include "bake/range_finder.hpp"
+#include "bake/texels/texel_baker.hpp"
+#include "base/fail.hpp"
 #include "geo/scene/hierarchy.hpp"
 #include "geo/scene/instances.hpp"
 #include "geo/scene/scene_selection.hpp"
@@ -18,27 +19,6 @@ namespace kiln::impl {
 namespace {
 
 constexpr std::size_t usual_added_triangles = 20'000;
-
-/// So wide that less than a thousandth of any site's rays get past it.
-Instance ground_under(const Detail& detail, float height) {
-  const Eigen::AlignedBox3d bounds =
-      placed_bounds(detail, Selected(all_of(store_of(detail).points)));
-  const double size = bounds.diagonal().norm() + std::abs(bounds.center().y() - height);
-  const auto width = static_cast<float>(size > 0 ? 2000 * size : 1);
-  Detail plane = grid({.size = {width, width}, .rows = 1, .columns = 1});
-  plane.add_attribute<Vec3>(Domain::detail, standard::colour,
-                            {.default_value = Vec3::Constant(0.3F)});
-  const Vec3 centre = bounds.center().cast<float>();
-  return {compile(plane), Affine3(Eigen::Translation3f(centre.x(), height, centre.z()))};
-}
-
-std::vector<Instance> occluders_for(const Detail& detail, const Bake& bake,
-                                    const BakeOptions& options) {
-  if (!bake.gather) return {};
-  std::vector<Instance> others = options.occluders;
-  if (options.ground) others.push_back(ground_under(detail, *options.ground));
-  return others;
-}
 
 std::size_t count_triangles(const Store& store) {
   std::size_t count = 0;
@@ -181,14 +161,13 @@ BakeResult SceneBake::write(Detail& baked) {
   RangeFinder ranges(bake_, options_);
   std::map<const Detail*, Detail> versions;
   const auto finish = [&](BakedJob& part) {
-    part.baker->write(ranges.range_for(*part.baker));
+    part.baker->write(ranges.range_for(part.baker->writes_colour()));
     const BakeResult own = part.baker->result;
     total = {std::max(total.domain, own.domain), own.range,
              total.added_triangles + own.added_triangles,
              total.is_out_of_triangles || own.is_out_of_triangles};
     part.baker.reset();
-    if (is_scene_) put_back_instances(store_of(part.detail), Store(part.job.instances));
-    versions.emplace(part.job.original, std::move(part.detail));
+    keep_version(part.job, std::move(part.detail), versions);
   };
 
   std::list<BakedJob> parts;
@@ -204,19 +183,67 @@ BakeResult SceneBake::write(Detail& baked) {
         part_of(options_.progress, static_cast<float>(done), static_cast<float>(end)));
     done = end;
     spare -= std::min(spare, baker.result.added_triangles);
-    ranges.add(baker);
-    if (!ranges.depends_on_values(baker)) finish(part);  // Which frees its Scene.
+    ranges.add(baker.writes_colour(), baker.values());
+    if (!ranges.depends_on_values(baker.writes_colour())) finish(part);  // Which frees its Scene.
   }
   for (BakedJob& part : parts) {
     if (part.baker) finish(part);
   }
-  report(options_.progress, 1);  // The last chance to cancel.
+  assemble(std::move(versions), baked);
+  return total;
+}
 
+BakeResult SceneBake::write_textures(Detail& baked) {
+  const TextureSlot slot(bake_, options_);
+  std::list<TexelBaker> bakers;
+  double texels = 0;
+  for (BakeJob& job : jobs_) {
+    if (slot.is_normal_map()) prepare_for_normal_map(job.detail, options_.texture.uv);
+    open(job, 0, options_.progress);
+    const Atlas& atlas = bakers.emplace_back(*job.subject, slot).atlas();
+    texels += static_cast<double>(atlas.canvases.size()) * atlas.size * atlas.size;
+  }
+  const auto side = static_cast<double>(root_.limits().image_side);
+  if (texels > side * side) {
+    fail(ErrorCode::limit_exceeded,
+         "the bake's images would have {} texels, past the limit of {} by {}; lower --texture",
+         texels, side, side);
+  }
+
+  const auto stage = [&](float from, float to, std::size_t i) {
+    const float each = (to - from) / static_cast<float>(bakers.size());
+    return part_of(options_.progress, from + each * static_cast<float>(i),
+                   from + each * static_cast<float>(i + 1));
+  };
+  RangeFinder ranges(bake_, options_);
+  std::size_t number = 0;
+  for (TexelBaker& baker : bakers) baker.sample(ranges, stage(0, 0.95F, number++));
+
+  BakeResult result{.range = ranges.range_for(true)};
+  std::map<const Detail*, Detail> versions;
+  auto baker = bakers.begin();
+  for (const BakeJob& job : jobs_) {
+    Detail detail = job.detail;
+    baker++->write(result.range, detail, stage(0.95F, 1, versions.size()));
+    keep_version(job, std::move(detail), versions);
+  }
+  result.texture = report_of(bakers, options_);
+  assemble(std::move(versions), baked);
+  return result;
+}
+
+void SceneBake::keep_version(const BakeJob& job, Detail detail,
+                             std::map<const Detail*, Detail>& versions) const {
+  if (is_scene_) put_back_instances(store_of(detail), Store(job.instances));
+  versions.emplace(job.original, std::move(detail));
+}
+
+void SceneBake::assemble(std::map<const Detail*, Detail> versions, Detail& baked) const {
+  report(options_.progress, 1);  // The last chance to cancel.
   auto own = versions.extract(&root_);
   Detail whole = own ? std::move(own.mapped()) : root_;
   if (is_scene_) replace_prototypes(whole, std::move(versions));
   store_of(baked) = std::move(store_of(whole));
-  return total;
 }
 
 }  // namespace kiln::impl

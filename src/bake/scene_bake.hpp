@@ -1,6 +1,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 
 #include "bake/baker.hpp"
@@ -31,6 +32,8 @@ class SceneBake {
   void start_jobs();
   /// Sets `baked` to the scene with its new values. Jobs that were not started are done on the way.
   BakeResult write(Detail& baked);
+  /// The same, but to textures. No job has been started.
+  BakeResult write_textures(Detail& baked);
 
   const Detail& root() const { return root_; }
   std::list<BakeJob>& jobs() { return jobs_; }
@@ -41,6 +44,9 @@ class SceneBake {
  private:
   void open(BakeJob& job, std::size_t spare, const Progress& progress);
   void fit(BakeJob& job, Baker& baker, std::size_t spare, const Progress& progress);
+  void keep_version(const BakeJob& job, Detail detail,
+                    std::map<const Detail*, Detail>& versions) const;
+  void assemble(std::map<const Detail*, Detail> versions, Detail& baked) const;
 
   Detail root_;
   const Bake& bake_;

@@ -76,6 +76,22 @@ Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weigh
   return {position + lift * face, normal, face, key, triangle, weights};
 }
 
+std::vector<Site> sites_all_over(const Surface& surface, double count) {
+  const auto spacing = static_cast<float>(std::sqrt(surface.area / count));
+  std::vector<Site> sites;
+  double due = 0.5;
+  for (const std::uint32_t triangle : surface.triangles) {
+    due += count * surface.area_vector(triangle).norm() / surface.area;
+    for (auto key = static_cast<std::uint32_t>(sites.size()); key + 1 <= due; ++key) {
+      const float out = std::sqrt(random_unit(1, key));
+      const float across = random_unit(2, key);
+      sites.push_back(
+          face_site(surface, triangle, {1 - out, out * (1 - across), out * across}, spacing, key));
+    }
+  }
+  return sites;
+}
+
 Array<Site> vertex_sites(const Scene& scene) {
   const auto shading = scene.snapshot().stream<Vec3>(standard::normal);
   const auto indices = scene.snapshot().indices();

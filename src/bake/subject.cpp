@@ -40,6 +40,7 @@ Subject::Subject(const Detail& detail, Selected selected, const Bake& what, cons
       surface(detail, primitives, scene_options_for(bake, options, stage, progress)),
       own_(surface) {
   surface.scale = mean_scale(stage.placements);
+  if (!stage.placements.empty()) surface.first_placement = stage.placements[0];
 }
 
 std::unique_ptr<SiteTracer> Subject::tracer(RayBudget work) {

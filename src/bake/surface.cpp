@@ -92,6 +92,15 @@ Vec4 Surface::interpolate(const Attribute& attribute, std::size_t triangle,
   return blend_corners(store_of(detail), attribute, packed().triangle_vertices[triangle], weights);
 }
 
+UvSets uv_sets_in(const Store& store) {
+  UvSets sets{};
+  for (int set = 0; set < most_uv_sets; ++set) {
+    const Attribute* found = store.find(uv_set_name(set));
+    if (found && holds_reals(found->info, 2)) sets[set] = found;
+  }
+  return sets;
+}
+
 Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,
                    const Vec3& weights) {
   Vec4 value = Vec4::Zero();

@@ -9,6 +9,7 @@
 #include "ray/scene.hpp"
 #include "snapshot/packed.hpp"
 #include "snapshot/weld.hpp"
+#include "spatial/triangle_sides.hpp"
 
 namespace kiln::impl {
 
@@ -37,6 +38,7 @@ struct Surface {
   bool has_normals;  ///< Without `N`, `normals` are smooth ones.
   Scene scene;       ///< Without the Detail's instances.
   double scale = 1;  ///< The length in the world of one of its units, on average.
+  Affine first_placement = Affine::Identity();
   std::span<const std::uint32_t> indices;
   Array<std::uint32_t> triangles;  ///< Those to bake, which all have an area.
   double area = 0;                 ///< Of those.
@@ -53,12 +55,15 @@ struct Surface {
 /// For each render vertex, the first at its position.
 Array<std::uint32_t> places_of(const Snapshot& snapshot);
 
+/// The texture coordinates that each set has, or null.
+using UvSets = std::array<const Attribute*, most_uv_sets>;
+UvSets uv_sets_in(const Store& store);
+
 /// An attribute of up to four numbers, blended from three corners.
 Vec4 blend_corners(const Store& store, const Attribute& attribute, const Triangle& vertices,
                    const Vec3& weights);
 
-/// The edges of a Surface's triangles, as pairs of places. Side `3 * t + i` of triangle t starts at
-/// its corner i.
+/// The edges of a Surface's triangles, as pairs of places.
 class TriangleEdges {
  public:
   explicit TriangleEdges(const Surface& surface);
@@ -74,9 +79,5 @@ class TriangleEdges {
   Array<std::uint32_t> sides_;
   Array<std::uint32_t> starts_;
 };
-
-constexpr std::size_t next_side(std::size_t side) {
-  return side % 3 == 2 ? side - 2 : side + 1;
-}
 
 }  // namespace kiln::impl

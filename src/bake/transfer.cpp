@@ -7,6 +7,7 @@
 
 #include "bake/bake_options.hpp"
 #include "bake/run_bake.hpp"
+#include "bake/surface_colour.hpp"
 #include "base/options.hpp"
 #include "base/text.hpp"
 #include "geo/attributes/numbers.hpp"
@@ -69,6 +70,8 @@ class Transfer {
         options_(options),
         scene_(compile_positions(source), {.progress = part_of(options.progress, 0, 0)}) {
     if (scene_.snapshot().triangle_count() > 0) return;
+    if (options.texture.size)
+      fail(ErrorCode::invalid_argument, "a texture needs a source with polygons");
     if (options.search == Search::normal || options.fit == Fit::surface)
       fail(ErrorCode::invalid_argument,
            "the source has no polygons, so only the closest search and the fit at points will do");
@@ -126,18 +129,45 @@ class Transfer {
   void fit(Detail& detail, const Attribute& attribute, const BakeOptions& options) const {
     const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
       return [&](const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
-        const Vec3 position = site.origin + surface.scene.shift();
-        const Found place = find(position, position, site.normal, scratch.crossings);
+        const Found place = find(site, surface, scratch);
         if (place.triangle == no_slot) return std::nullopt;
         return Reading{blend_corners(from_, attribute, vertices_of(place), place.weights)};
       };
     };
-    const auto kind =
-        attribute.info.role == Role::normal ? Quantity::Kind::direction : Quantity::Kind::plain;
-    run_own_bake(detail, {attribute.info.name, {kind, attribute.info.type.size}, prepare}, options);
+    run_own_bake(detail, {attribute.info.name, quantity_of(attribute.info), prepare}, options);
+  }
+
+  /// `attribute` is null for all of the source's colour.
+  TextureResult bake_texture(Detail& detail, const Attribute* attribute,
+                             const BakeOptions& options) const {
+    const SurfaceColour colour(from_, Packed::of(scene_.snapshot()));
+    const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
+      return [&](const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
+        const Found place = find(site, surface, scratch);
+        if (place.triangle == no_slot) return std::nullopt;
+        return Reading{attribute
+                           ? blend_corners(from_, *attribute, vertices_of(place), place.weights)
+                           : colour.at(place.triangle, place.weights)};
+      };
+    };
+    Bake bake{standard::colour, {Quantity::Kind::paint, 4}, prepare};
+    bake.usual_slot = attribute ? std::string_view(attribute->info.name) : core_slots[0];
+    if (attribute) bake.quantity = quantity_of(attribute->info);
+    bake.texel_grid = 2;
+    return run_own_bake(detail, bake, options).texture;
   }
 
  private:
+  static Quantity quantity_of(const AttributeInfo& info) {
+    return {info.role == Role::normal ? Quantity::Kind::direction : Quantity::Kind::plain,
+            info.type.size};
+  }
+
+  Found find(const Site& site, const Surface& surface, TraceScratch& scratch) const {
+    const Vec3 position = site.origin + surface.scene.shift();
+    return find(position, position, site.normal, scratch.crossings);
+  }
+
   /// A cloud has only points to put values on.
   static Domain asking_domain(const Store& to, Domain domain) {
     return to.primitives.live == 0 && domain != Domain::detail ? Domain::point : domain;
@@ -256,6 +286,63 @@ bool can_be_fitted(const AttributeInfo& info) {
          info.name != standard::position && info.name != standard::normal;
 }
 
+/// An engine would multiply the texture by them.
+void clear_vertex_colours(Detail& detail, const Selection& group) {
+  Store& store = store_of(detail);
+  const Selected baked(store, group, Domain::primitive);
+  const Selected corners(
+      convert(store, baked.members(), ElementKind::primitive, ElementKind::vertex));
+  for (const char* name : {standard::colour, standard::alpha}) {
+    const Attribute* old = store.find(name);
+    if (!old || !is_real(old->info.type.storage)) continue;
+    if (baked.size() == store.primitives.live) {
+      while (const Attribute* next = store.find(name))
+        detail.remove_attribute(next->info.domain, name);
+      continue;
+    }
+    const ValueType type = old->info.type;
+    std::byte* rows = output_attribute(store, Domain::vertex, name, type).values.change(0, 0);
+    for (const std::uint32_t vertex : corners) {
+      for (int i = 0; i < type.size; ++i) write_number(type, rows, vertex, i, 1);
+    }
+  }
+}
+
+TextureResult transfer_to_textures(Detail& detail, const Detail& source,
+                                   const TransferOptions& options) {
+  // A source has a colour even without the attribute.
+  const Store& from = store_of(source);
+  std::vector<const Attribute*> attributes{nullptr};
+  if (options.attributes != standard::colour)
+    attributes = attributes_named(from, options.attributes);
+  if (attributes.size() > 1 && !options.texture.slot.empty())
+    fail(ErrorCode::invalid_argument, "one slot cannot take {} attributes", attributes.size());
+  for (const Attribute*& each : attributes) {
+    if (each && each->info.name == standard::colour) each = nullptr;
+    if (each && (each->info.type.storage == Storage::string || each->info.type.size > 4))
+      fail(ErrorCode::type_mismatch, "'{}' is {}, and a texture holds up to 4 numbers",
+           excerpt(each->info.name), name_of(each->info.type));
+  }
+
+  const Transfer transfer(source, options);
+  TextureResult total;
+  const auto count = static_cast<float>(attributes.size());
+  for (std::size_t i = 0; i < attributes.size(); ++i) {
+    const auto done = static_cast<float>(i);
+    const std::size_t images = total.images;
+    total = transfer.bake_texture(
+        detail, attributes[i],
+        {.group = options.group,
+         .progress = part_of(options.progress, done / count, (done + 1) / count),
+         .texture = options.texture});
+    total.images += images;
+  }
+  const bool is_for_colour = options.texture.slot.empty() || options.texture.slot == core_slots[0];
+  if (is_for_colour && total.images > 0 && std::ranges::count(attributes, nullptr) > 0)
+    clear_vertex_colours(detail, options.group);
+  return total;
+}
+
 }  // namespace
 }  // namespace impl
 
@@ -267,6 +354,10 @@ void TransferOptions::describe(OptionList& list) {
               "The nearest place, or the nearest along the normal");
   list.add(distance, "distance", "D", "How far to look; unlimited if not given", any_distance);
   list_fit(list, fit, refine, max_triangles);
+  list_texture(list, texture,
+               "For an image: a texture of the material, or a channel; colour for Cd if not given");
+  list.require(!texture.size || fit == Fit::points,
+               "refine and fit are for vertices, not for a texture");
 }
 
 TransferResult transfer_attributes(Detail& detail, const Detail& source,
@@ -278,6 +369,11 @@ TransferResult transfer_attributes(Detail& detail, const Detail& source,
                       .refine = options.refine,
                       .max_triangles = options.max_triangles};
   Detail held = unpacked(source);  // A copy, since it may be `detail` itself.
+  if (options.texture.size) {
+    return all_or_nothing(store_of(detail), [&] {
+      return TransferResult{.texture = transfer_to_textures(detail, held, options)};
+    });
+  }
   rename_namesakes(store_of(detail), store_of(held));
   const std::vector<const Attribute*> attributes =
       attributes_named(store_of(held), options.attributes);

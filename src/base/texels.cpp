@@ -6,12 +6,14 @@
 #include <kiln/base/colour.hpp>
 
 #include "base/fail.hpp"
+#include "base/parallel.hpp"
 
 namespace kiln::impl {
 namespace {
 
 /// In pixels from the top left.
-Vec2 place_in(const Image& image, const Vec2& uv) {
+template <class Picture>
+Vec2 place_in(const Picture& image, const Vec2& uv) {
   const auto wrap = [](float t) {
     if (t >= 0 && t <= 1) return t;
     return std::isfinite(t) ? t - std::floor(t) : 0;
@@ -20,16 +22,26 @@ Vec2 place_in(const Image& image, const Vec2& uv) {
           (1 - wrap(uv.y())) * static_cast<float>(image.height)};
 }
 
-const Image::Pixel& nearest_pixel(const Image& image, int x, int y) {
+template <class Picture>
+const auto& nearest_pixel(const Picture& image, int x, int y) {
   return image.at(std::clamp(x, 0, image.width - 1), std::clamp(y, 0, image.height - 1));
 }
 
-}  // namespace
-
-bool is_whole(const Image& image) {
-  return image.width > 0 && image.height > 0 &&
-         image.pixels.size() == static_cast<std::size_t>(image.width) * image.height;
+template <class Picture, class Decode>
+Vec4 blend_nearest(const Picture& image, const Vec2& uv, const Decode& decode) {
+  const Vec2 place = place_in(image, uv) - Vec2::Constant(0.5F);
+  const Vec2 corner = place.array().floor();
+  const Vec2 part = place - corner;
+  const auto row = [&](int y) -> Vec4 {
+    const auto x = static_cast<int>(corner.x());
+    const Vec4 left = decode(nearest_pixel(image, x, y));
+    return left + part.x() * (decode(nearest_pixel(image, x + 1, y)) - left);
+  };
+  const Vec4 upper = row(static_cast<int>(corner.y()));
+  return upper + part.y() * (row(static_cast<int>(corner.y()) + 1) - upper);
 }
+
+}  // namespace
 
 void check_image(const Image& image) {
   if (!is_whole(image)) {
@@ -60,16 +72,32 @@ Vec4 decode_pixel(const Image::Pixel& pixel, bool is_mask) {
 }
 
 Vec4 blend_pixels(const Image& image, const Vec2& uv, bool is_mask) {
-  const Vec2 place = place_in(image, uv) - Vec2::Constant(0.5F);
-  const Vec2 corner = place.array().floor();
-  const Vec2 part = place - corner;
-  const auto row = [&](int y) -> Vec4 {
-    const auto x = static_cast<int>(corner.x());
-    const Vec4 left = decode_pixel(nearest_pixel(image, x, y), is_mask);
-    return left + part.x() * (decode_pixel(nearest_pixel(image, x + 1, y), is_mask) - left);
-  };
-  const Vec4 upper = row(static_cast<int>(corner.y()));
-  return upper + part.y() * (row(static_cast<int>(corner.y()) + 1) - upper);
+  return blend_nearest(image, uv,
+                       [&](const Image::Pixel& pixel) { return decode_pixel(pixel, is_mask); });
+}
+
+Vec4 blend_pixels(const FloatImage& image, const Vec2& uv) {
+  return blend_nearest(image, uv, std::identity());
+}
+
+Vec4 encoded_pixel(const Vec4& pixel, FloatImage::Content content) {
+  using enum FloatImage::Content;
+  Vec4 encoded = pixel.unaryExpr([](float value) { return value > 0 ? std::min(value, 1.0F) : 0; });
+  if (content == colour || content == light) {
+    for (int i = 0; i < 3; ++i) encoded[i] = linear_to_srgb(encoded[i]);
+  }
+  return encoded;
+}
+
+Image in_eight_bits(const FloatImage& image) {
+  Image result{image.width, image.height, std::vector<Image::Pixel>(image.pixels.size())};
+  parallel_for(result.pixels.size(), [&](std::uint32_t i) {
+    const Eigen::Array4f scaled =
+        255 * encoded_pixel(image.pixels[i], image.content).array() + 0.5F;
+    Eigen::Map<Eigen::Array<std::uint8_t, 4, 1>>(result.pixels[i].data()) =
+        scaled.cast<std::uint8_t>();
+  });
+  return result;
 }
 
 }  // namespace kiln::impl

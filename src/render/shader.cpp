@@ -22,6 +22,7 @@ Vec4 ShapeShader::shade(const Vec3& weights, const Vec3& gradients) const {
   Vec4 colour =
       colours_.col(0) + (colours_.rightCols<2>().colwise() - colours_.col(0)) * weights.tail<2>();
   if (colour_map_) colour = colour.cwiseProduct(colour_map_.at(weights));
+  if (light_map_) colour.head<3>().array() *= light_map_.at(weights).head<3>().array();
   if (is_lit_) {
     colour.head<3>() *= light(normal_at(weights));
     if (occlusion_map_)
@@ -76,6 +77,9 @@ ShapeShader Shader::prepare(std::size_t shape) const {
     result.emission_map_ = map_of(material->emission_texture, vertices);
     result.normal_map_ = map_of(material->normal_texture, vertices);
     result.occlusion_map_ = map_of(material->occlusion_texture, vertices);
+    if (const auto baked = material->extra_textures.find(light_slot);
+        baked != material->extra_textures.end())
+      result.light_map_ = map_of(baked->second, vertices);
     const bool lacks_its_map = material->emission_texture.is_set() && !result.emission_map_;
     if (!lacks_its_map && !material->unlit) result.emission_ = material->emission;
   }

@@ -25,7 +25,9 @@ class ShapeShader {
   struct Map {
     explicit operator bool() const { return texture != nullptr; }
     Vec4 at(const Vec3& weights, bool is_mask = false) const {
-      return texel_at(*texture, uvs * weights, is_mask);
+      return texture->magnify == Filtering::linear
+                 ? blended_texel_at(*texture, uvs * weights, is_mask)
+                 : texel_at(*texture, uvs * weights, is_mask);
     }
 
     const Texture* texture = nullptr;
@@ -40,6 +42,7 @@ class ShapeShader {
   Map emission_map_;
   Map normal_map_;
   Map occlusion_map_;
+  Map light_map_;
   // In view space, on the side that is seen. The last two are only for a normal map.
   Eigen::Matrix3f normals_;
   Eigen::Matrix3f along_u_;

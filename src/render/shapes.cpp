@@ -23,8 +23,10 @@ Shapes::Shapes(const Snapshot& snapshot, const Camera& camera, const RenderOptio
 
   const auto add = [&](std::size_t count, std::string_view name, RenderState state) {
     const Material* material = Packed::of(snapshot).material_named(name);
-    for (const auto slot : core_textures) {
-      if (material && (material->*slot).image) check_image(*(material->*slot).image);
+    if (material) {
+      for_each_texture(*material, [](const Texture& texture) {
+        if (texture.image) check_image(*texture.image);
+      });
     }
     if (options.painter) state.ztest = DepthTest::always;
     looks_.push_back({count + (looks_.empty() ? 0 : looks_.back().end), material, state});

@@ -52,9 +52,9 @@ void check_no_lines(const std::string& lines) {
 
 TEST_CASE("a module includes only modules in the rows above its own") {
   const std::map<std::string, int> rows{
-      {"base", 0},    {"spatial", 1}, {"geo", 2}, {"snapshot", 3}, {"cards", 4},
-      {"collide", 4}, {"shapes", 4},  {"ops", 5}, {"render", 5},   {"ray", 5},
-      {"vex", 6},     {"bake", 7},    {"io", 7},  {"graph", 8},    {"capi", 9}};
+      {"base", 0},   {"spatial", 1}, {"geo", 2},    {"snapshot", 3}, {"cards", 4}, {"collide", 4},
+      {"shapes", 4}, {"ops", 5},     {"render", 5}, {"ray", 5},      {"uv", 6},    {"vex", 6},
+      {"bake", 7},   {"io", 7},      {"graph", 8},  {"capi", 9}};
   const auto module_of = [](std::string path) {
     for (const std::string_view root : {"src/", "include/", "kiln/"}) {
       if (path.starts_with(root)) path.erase(0, root.size());
@@ -78,6 +78,22 @@ TEST_CASE("no using-directive can leak into the next file of a joined folder") {
   for (const auto& [file, text] : lines_under({"src", "include", "tests", "tools", "bench"})) {
     if (text.starts_with("using namespace")) FAIL_CHECK(file << ": " << text);
   }
+}
+
+TEST_CASE("no two headers define one type, which the linker would not report") {
+  std::map<std::string, std::string> files;
+  std::string space;
+  for (const auto& [file, text] : lines_under({"src", "include"})) {
+    std::istringstream words(text);
+    std::string keyword;
+    std::string name;
+    words >> keyword >> name;
+    if (!file.ends_with(".hpp") || !text.starts_with(keyword) || !contains(text, "{")) continue;
+    if (keyword == "namespace") space = name;
+    if ((keyword != "struct" && keyword != "class") || name == "KILN_API") continue;
+    CHECK(files.try_emplace(fmt::format("{}::{}", space, name), file).first->second == file);
+  }
+  CHECK(files.size() > 300);
 }
 
 TEST_CASE("what only one compiler or system has is behind one header") {

@@ -1,6 +1,7 @@
 #pragma once
 
-// Bakes measure something across the surface and keep it at the vertices; docs/baking.md explains.
+// Bakes measure something across the surface and keep it at the vertices, or in a texture;
+// docs/baking.md and docs/textures.md explain.
 //
 // Each runs in parallel, gives the same bytes at any thread count, and changes nothing if it fails
 // or is cancelled. Values go on points, or on vertices if `N` can split a point or if what is kept
@@ -40,9 +41,35 @@ enum class Sharing : std::uint8_t {
   unique,  ///< Each placement gets a copy of its own.
 };
 
+/// Sends a bake to an image in the materials, in place of an attribute. A primitive with no
+/// material gets one. Throws `not_found` if the coordinates are missing.
+struct TextureTarget {
+  std::optional<int> size{};  ///< In texels. Unset, the bake goes to the vertices.
+  std::string uv = "uv";      ///< Or "uv2" and so on, to "uv8".
+  /// "colour", "emission", "normal", "metallic-roughness", "occlusion", or any other name for an
+  /// extra texture; or one channel, such as "masks.g". Empty, it is the bake's own.
+  std::string slot{};
+  bool noisy = false;  ///< Leave out the noise filter.
+};
+
+/// What a bake to a texture did. The shares are of the polygons' area in the layout.
+struct TextureResult {
+  std::size_t images = 0;
+  float overlapping = 0;  ///< Lies on other polygons, and shows their values.
+  float outside = 0;      ///< Lies off the image.
+};
+
+/// How a place on a simple model finds its own on a detailed one.
+struct Matching {
+  /// How far apart the two may be. Unset, a twentieth of the diagonal of the detailed one.
+  std::optional<float> distance{};
+  /// Only primitives with the same `name`, but for an ending of "_low" or "_high".
+  bool by_name = false;
+};
+
 struct BakeOptions {
   Selection group{};           ///< Primitives. The others still occlude.
-  int samples = 128;           ///< Rays for each vertex, or more on a coarse mesh; 1 to 1,048,576.
+  int samples = 128;           ///< Rays for each vertex or texel; 1 to 1,048,576.
   float distance = unlimited;  ///< In model units. Each bake says what it means.
   /// With a finite distance, a hit at t occludes by (1 - t / distance) to this power.
   float falloff = 0;
@@ -68,6 +95,11 @@ struct BakeOptions {
   Progress progress{};
   Sharing instances = Sharing::shared;
 
+  TextureTarget texture{};
+  /// A detailed model to measure on. It takes the place of the Detail in the scene.
+  std::shared_ptr<const Detail> source{};
+  Matching matching{};
+
   KILN_API void describe(OptionList& list);
 };
 
@@ -76,6 +108,7 @@ struct BakeResult {
   std::optional<Vec2> range;      ///< The results that became 0 and 1, if they were fitted so.
   std::size_t added_triangles = 0;
   bool is_out_of_triangles = false;  ///< Refining stopped at its budget.
+  TextureResult texture{};
 };
 
 /// The cosine-weighted share of the sky that is seen, 1 where it is open, as grey `Cd`. Both sides
@@ -93,6 +126,27 @@ KILN_API BakeResult bake_thickness(Detail& detail, const BakeOptions& options = 
 /// `distance` it is averaged over that radius, which spreads sharp edges into bands; else it is
 /// measured between neighbouring points. Refining needs the distance.
 KILN_API BakeResult bake_curvature(Detail& detail, const BakeOptions& options = {});
+
+enum class NormalSpace : std::uint8_t { tangent, object };
+
+struct BakeNormalsOptions {
+  Selection group{};  ///< Primitives.
+  /// Its own slot is "normal", or "object_normal" in object space.
+  TextureTarget texture{.size = 1024};
+  int samples = 4;  ///< For each texel; 1 to 256.
+  NormalSpace space = NormalSpace::tangent;
+  bool directx = false;  ///< Green is down, in every file but glTF, which allows only up.
+  Matching matching{};
+  Progress progress{};
+
+  KILN_API void describe(OptionList& list);
+};
+
+/// Makes a normal map that shades the Detail as `source` is shaded. In tangent space it also sets
+/// the MikkTSpace `tangent` that the map is for, and `N` if there is none. Throws `not_found`, or
+/// `invalid_argument` if the source has no polygons within reach.
+KILN_API TextureResult bake_normals(Detail& detail, const Detail& source,
+                                    const BakeNormalsOptions& options = {});
 
 struct PointLight {
   Vec3 position = Vec3::Zero();

@@ -32,12 +32,17 @@ struct TransferOptions {
   float refine = 0;  ///< As for a bake, as is the next.
   std::optional<int> max_triangles{};
   Progress progress{};
+  /// `Cd` then stands for all of the source's colour, with its materials' and their loaded
+  /// textures. It goes to the colour slot, where it replaces the Detail's own `Cd` and `Alpha`. Any
+  /// other attribute goes to an extra texture of its name.
+  TextureTarget texture{};
 
   KILN_API void describe(OptionList& list);
 };
 
 struct TransferResult {
   std::size_t missed = 0;  ///< Elements that found nothing.
+  TextureResult texture{};
 };
 
 /// Copies attributes from the polygons of `source`, or if it has none from its polylines and

@@ -52,6 +52,9 @@ struct Texture {
   Filtering magnify = Filtering::automatic;
   Filtering minify = Filtering::automatic;
   float strength = 1;  ///< Of a normal or occlusion map.
+
+  /// What a bake found, of which `image` is the copy in 8 bits.
+  std::shared_ptr<const FloatImage> baked{};
 };
 
 template <>
@@ -89,6 +92,9 @@ struct Material {
   /// written back. The "index" of a texture in it is a place in `carried_textures`.
   std::string carried{};
   std::vector<Texture> carried_textures{};
+
+  /// Maps that have no slot above, by name, such as "light" and "curvature".
+  std::map<std::string, Texture, std::less<>> extra_textures{};
 };
 
 /// Pictures are the same if their paths or bytes are, whether or not their pixels are loaded.

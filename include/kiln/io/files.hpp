@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -86,9 +87,28 @@ KILN_API Environment load_environment(const std::filesystem::path& path, const L
 /// surface shows 1 under pi lux. Throws `bad_file`.
 KILN_API std::vector<Light> scene_lights(const Detail& detail);
 
-/// Reads the pixels that the five textures of each material lack, in the prototypes too. One that
-/// cannot be read gets a warning.
+/// Reads the pixels that the five textures and any extra ones of each material lack, in the
+/// prototypes too. One that cannot be read gets a warning.
 KILN_API Warnings load_textures(Detail& detail);
+
+struct SaveTexturesOptions {
+  /// 8 or 16 for PNG, or 32 for OpenEXR. Unset, light gets 32 and all else 8.
+  std::optional<int> bits{};
+  Progress progress{};
+
+  KILN_API void describe(OptionList& list);
+};
+
+struct SaveTexturesResult {
+  std::vector<std::filesystem::path> files;
+  Warnings warnings;
+};
+
+/// Writes each texture that has no file of its own, in the prototypes too, to a folder that is made
+/// if need be. A file is named for its slot, after its material if several have that slot. Throws
+/// `io`.
+KILN_API SaveTexturesResult save_textures(const Detail& detail, const std::filesystem::path& folder,
+                                          const SaveTexturesOptions& options = {});
 
 /// Writes `.png`, as safely as geometry.
 KILN_API void save(const Image& image, const std::filesystem::path& path);

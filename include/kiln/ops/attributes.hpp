@@ -231,6 +231,9 @@ struct ProjectUvOptions {
   Projection projection = Projection::box;
   Vec3 axis = Vec3::UnitY();  ///< What a plane faces, or a cylinder or sphere stands along.
   Vec2 scale = Vec2::Ones();
+  /// The length in the model that one repeat covers, counted from the origin. Round a cylinder or
+  /// sphere it is as near to that as a whole number of repeats allows. Unset, it is the bounds.
+  std::optional<float> size{};
 
   KILN_API void describe(OptionList& list);
 };

@@ -27,10 +27,10 @@ struct RenderOptions {
 /// Draws a preview with a depth buffer and nine samples a pixel, in parallel.
 ///
 /// A surface's colour is `Cd` and `Alpha` times its material's and its loaded colour texture's,
-/// whose pixels stay square. Polygons are drawn in the order and with the state of
-/// `CardSorter::draw_list`, on both sides, lit from beside the camera by `N`, or flat without it.
-/// Normal, occlusion and emission maps show if they are loaded. Transparent polygons are sorted
-/// within each placement, and the placements by their centres.
+/// whose pixels stay square unless it asks for linear filtering. Polygons are drawn in the order
+/// and with the state of `CardSorter::draw_list`, on both sides, lit from beside the camera by `N`,
+/// or flat without it. Normal, occlusion, emission and light maps show if they are loaded.
+/// Transparent polygons are sorted within each placement, and the placements by their centres.
 /// Polylines are thin lines. Throws `invalid_argument` for a camera that gives no view, and what
 /// the sorter does.
 KILN_API Image render(const Snapshot& snapshot, const RenderOptions& options = {});

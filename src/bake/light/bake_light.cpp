@@ -65,7 +65,9 @@ Bake light_measure(const Lighting& lighting) {
           .quantity = {Quantity::Kind::colour, 3},
           .gather = prepare,
           .is_light = true,
-          .has_tone_curve = lighting.tone_curve};
+          .has_tone_curve = lighting.tone_curve,
+          .usual_slot = light_slot,
+          .is_noisy = true};
 }
 
 }  // namespace impl

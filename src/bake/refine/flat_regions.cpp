@@ -45,14 +45,14 @@ class RegionFinder {
     for (const std::uint32_t triangle : surface.triangles) is_baked_[triangle] = true;
   }
 
-  std::vector<FlatRegion> run() {
+  std::vector<CoplanarRegion> run() {
     std::vector<std::pair<double, std::uint32_t>> by_size;
     by_size.reserve(is_baked_.size());
     for (std::uint32_t triangle = 0; triangle < is_baked_.size(); ++triangle)
       by_size.emplace_back(is_baked_[triangle] ? -surface_.area_vector(triangle).norm() : 0,
                            triangle);
     std::ranges::sort(by_size);
-    std::vector<FlatRegion> regions;
+    std::vector<CoplanarRegion> regions;
     for (const auto& entry : by_size) {
       if (!is_taken_[entry.second]) regions.push_back(grow_from(entry.second));
     }
@@ -68,8 +68,8 @@ class RegionFinder {
     return packed_.triangle_vertices[side / 3][side % 3];
   }
 
-  FlatRegion::Kind kind_of(std::size_t triangle) const {
-    using Kind = FlatRegion::Kind;
+  CoplanarRegion::Kind kind_of(std::size_t triangle) const {
+    using Kind = CoplanarRegion::Kind;
     if (is_baked_[triangle]) return Kind::baked;
     for (std::size_t side = 3 * triangle; side < 3 * triangle + 3; ++side) {
       if (place(side) == place(next_side(side)) || !is_traceable(position(side).cast<float>()))
@@ -78,11 +78,11 @@ class RegionFinder {
     return surface_.area_vector(triangle).isZero(0) ? Kind::degenerate : Kind::unbaked;
   }
 
-  FlatRegion grow_from(std::uint32_t seed) {
-    FlatRegion region{kind_of(seed), position(3 * std::size_t{seed}), {}, 0, {seed}};
+  CoplanarRegion grow_from(std::uint32_t seed) {
+    CoplanarRegion region{kind_of(seed), position(3 * std::size_t{seed}), {}, 0, {seed}};
     is_taken_[seed] = true;
     region.axes.setZero();
-    if (region.kind > FlatRegion::Kind::unbaked) return region;
+    if (region.kind > CoplanarRegion::Kind::unbaked) return region;
     const Vec3d normal = surface_.area_vector(seed).normalized();
     const Vec3d across = normal.unitOrthogonal() / std::sqrt(surface_.area);
     region.axes << across.transpose(), normal.cross(across).transpose();
@@ -106,7 +106,7 @@ class RegionFinder {
     return region;
   }
 
-  bool can_join(const FlatRegion& region, std::size_t triangle) const {
+  bool can_join(const CoplanarRegion& region, std::size_t triangle) const {
     const std::size_t seed = region.triangles[0];
     if (is_taken_[triangle] || !is_baked_[triangle] || !is_baked_[seed]) return false;
     if (surface_.area_vector(triangle).dot(surface_.area_vector(seed)) <= 0) return false;
@@ -127,7 +127,7 @@ class RegionFinder {
   }
 
   /// Whether a corner has the position and the values that the seed's would have there.
-  bool continues(const FlatRegion& region, std::size_t side) const {
+  bool continues(const CoplanarRegion& region, std::size_t side) const {
     const std::size_t first = 3 * std::size_t{region.triangles[0]};
     Eigen::Matrix2d seed;
     seed << region.flat(position(first + 1)), region.flat(position(first + 2));
@@ -163,7 +163,7 @@ class RegionFinder {
 
   /// Whether the region has another point at a corner's place, or has come round to the far side of
   /// an edge that more triangles share.
-  bool leaves_seam_inside(const FlatRegion& region, std::size_t side) const {
+  bool leaves_seam_inside(const CoplanarRegion& region, std::size_t side) const {
     const std::uint32_t edge = edges_.edge_of(side);
     const std::uint32_t point = store_.vertex_points[vertex(side)];
     for (const std::size_t member : region.triangles) {
@@ -189,7 +189,7 @@ class RegionFinder {
 
 }  // namespace
 
-std::vector<FlatRegion> find_flat_regions(const Surface& surface) {
+std::vector<CoplanarRegion> find_flat_regions(const Surface& surface) {
   return RegionFinder(surface).run();
 }
 

@@ -8,7 +8,7 @@ namespace kiln::impl {
 
 /// Triangles in one plane, over which every attribute is linear. So the edges between them can be
 /// drawn in any other way, and nothing will look different.
-struct FlatRegion {
+struct CoplanarRegion {
   enum class Kind : std::uint8_t {
     baked,
     unbaked,     ///< It is only split to match its neighbours.
@@ -27,6 +27,6 @@ struct FlatRegion {
 };
 
 /// Each of the Surface's triangles is in one. In each, a place has just one point.
-std::vector<FlatRegion> find_flat_regions(const Surface& surface);
+std::vector<CoplanarRegion> find_flat_regions(const Surface& surface);
 
 }  // namespace kiln::impl

@@ -40,11 +40,12 @@ std::uint32_t Judge::score(Face& face, const WorkMesh::Centre* centre) const {
   face.excess = 0;
   face.cost = 0;
   face.luck = 0;
-  if (mesh_.regions[face.region].kind > FlatRegion::Kind::unbaked) return no_slot;
+  if (mesh_.regions[face.region].kind > CoplanarRegion::Kind::unbaked) return no_slot;
   face.cost =
       price_of_edges * tolerance_ * tolerance_ * static_cast<float>(squared_sides(corners).sum());
   const CornerValues values = values_of(face, centre);
-  if (mesh_.regions[face.region].kind != FlatRegion::Kind::baked || values.hasNaN()) return no_slot;
+  if (mesh_.regions[face.region].kind != CoplanarRegion::Kind::baked || values.hasNaN())
+    return no_slot;
 
   const Weigher weigher(corners);
   float area = 0;
@@ -102,8 +103,9 @@ bool Judge::try_out(Change& change, float leeway) const {
 
 bool Judge::has_good_shapes(const Change& change, float leeway) const {
   return std::ranges::all_of(change.added, [&](const Face& face) {
-    const FlatRegion& region = mesh_.regions[face.region];
-    if (region.kind > FlatRegion::Kind::unbaked) return region.kind == FlatRegion::Kind::degenerate;
+    const CoplanarRegion& region = mesh_.regions[face.region];
+    if (region.kind > CoplanarRegion::Kind::unbaked)
+      return region.kind == CoplanarRegion::Kind::degenerate;
     const double fatness =
         fatness_of(mesh_.flat_corners(face, change.centre ? &*change.centre : nullptr));
     // A region that is itself a thin strip cannot be divided into anything fatter.

@@ -95,7 +95,7 @@ WorkChange halve_toward(const WorkMesh& mesh, std::uint32_t face) {
     const std::vector<std::uint32_t> beside = mesh.faces_on_edge(face, corner);
     const auto longer = std::ranges::find_if(beside, [&](std::uint32_t each) {
       const WorkFace& other = mesh.faces[each];
-      return mesh.regions[other.region].kind <= FlatRegion::Kind::unbaked &&
+      return mesh.regions[other.region].kind <= CoplanarRegion::Kind::unbaked &&
              squared_length(mesh, other, longest_edge(mesh, other)) > 1.2 * length;
     });
     if (longer == beside.end()) return split_edge(mesh, face, corner, 0.5F);

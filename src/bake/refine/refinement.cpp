@@ -55,7 +55,7 @@ class RefinementWriter {
 
  private:
   /// The region's triangle in which a position lies, with its corners' weights there.
-  std::pair<std::uint32_t, Vec3> locate(const FlatRegion& region, const Vec3d& position) const {
+  std::pair<std::uint32_t, Vec3> locate(const CoplanarRegion& region, const Vec3d& position) const {
     std::pair<std::uint32_t, Vec3> best(region.triangles[0], Vec3::UnitX());
     float deepest = -unlimited;
     for (const std::uint32_t triangle : region.triangles) {
@@ -81,7 +81,7 @@ class RefinementWriter {
 
   /// A vertex of the Detail at one of the region's places; that of the given triangle if it has
   /// one.
-  std::uint32_t old_corner(const FlatRegion& region, std::uint32_t first,
+  std::uint32_t old_corner(const CoplanarRegion& region, std::uint32_t first,
                            std::uint32_t place) const {
     std::uint32_t found = no_slot;
     for (const std::uint32_t triangle : region.triangles) {
@@ -95,7 +95,7 @@ class RefinementWriter {
     return found;
   }
 
-  void add_corner(const FlatRegion& region, std::uint32_t source, std::uint32_t vertex) {
+  void add_corner(const CoplanarRegion& region, std::uint32_t source, std::uint32_t vertex) {
     const WorkMesh::Vertex& own = mesh_.vertices[vertex];
     if (!own.is_new) return builder_.add_corner(old_corner(region, source, vertex));
 

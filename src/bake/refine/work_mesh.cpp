@@ -69,7 +69,7 @@ std::vector<std::uint32_t> WorkMesh::faces_on_edge(std::uint32_t face, std::size
 }
 
 std::array<Vec2d, 3> WorkMesh::flat_corners(const Face& face, const Centre* centre) const {
-  const FlatRegion& region = regions[face.region];
+  const CoplanarRegion& region = regions[face.region];
   return {region.flat(centre ? centre->position : vertices[face.vertices[0]].position),
           region.flat(vertices[face.vertices[1]].position),
           region.flat(vertices[face.vertices[2]].position)};

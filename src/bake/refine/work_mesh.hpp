@@ -82,7 +82,7 @@ struct WorkMesh {
   /// Fits all the values again.
   void refit(const FitTerms& terms);
 
-  std::vector<FlatRegion> regions;
+  std::vector<CoplanarRegion> regions;
   std::vector<Vertex> vertices;  ///< The Surface's places come first.
   std::vector<Face> faces;
   std::vector<std::uint32_t> dead_faces;

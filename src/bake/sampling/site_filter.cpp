@@ -35,6 +35,8 @@ bool are_alike(const FilterSite& own, const FilterSite& other, float squared_dis
   return own.normal.dot(other.normal) > 0.85F && height * height <= squared_distance / 8;
 }
 
+}  // namespace
+
 Noisy filtered(const Neighbourhood& near, const Noisy& own, std::span<const Noisy> values) {
   const auto is_exact = [&](const Neighbourhood::Member& member) {
     return values[member.site].variance == 0;
@@ -62,7 +64,17 @@ Noisy filtered(const Neighbourhood& near, const Noisy& own, std::span<const Nois
           blend * blend * noise_left + (1 - blend) * (1 - blend) * noise};
 }
 
-}  // namespace
+void Neighbourhood::weigh_members() {
+  float total = 0;
+  for (Member& member : members) total += member.weight = 2 - member.terms.squaredNorm();
+  // A little damping levels the plane across sites that lie in a row.
+  Eigen::Matrix3f moments = Vec3(0, 0.002F, 0.002F).asDiagonal();
+  for (Member& member : members) {
+    member.weight /= total;
+    moments += member.weight * member.terms * member.terms.transpose();
+  }
+  inverse = moments.inverse();
+}
 
 SiteTree::SiteTree(Array<FilterSite> sites)
     : sites_(std::move(sites)), tree_(tree_of_sites(sites_)) {}
@@ -98,21 +110,12 @@ void SiteTree::find(std::uint32_t site, std::size_t count, Neighbourhood& found)
   const Vec3 across = own.normal.unitOrthogonal() / radius;
   const Vec3 up = own.normal.cross(across);
   found.members.resize(size);
-  float total = 0;
   for (std::size_t i = 0; i < size; ++i) {
     const Vec3 offset = sites_[nearest[i].number].place - own.place;
     const Vec3 terms(1, across.dot(offset), up.dot(offset));
-    found.members[i] = {nearest[i].number, 2 - terms.squaredNorm(), terms};
-    total += found.members[i].weight;
+    found.members[i] = {nearest[i].number, 0, terms};
   }
-
-  // A little damping levels the plane across sites that lie in a row.
-  Eigen::Matrix3f moments = Vec3(0, 0.002F, 0.002F).asDiagonal();
-  for (Neighbourhood::Member& member : found.members) {
-    member.weight /= total;
-    moments += member.weight * member.terms * member.terms.transpose();
-  }
-  found.inverse = moments.inverse();
+  found.weigh_members();
 }
 
 std::vector<Array<Noisy>> filter_sites(const SiteTree& sites,

@@ -26,6 +26,9 @@ class Neighbourhood {
   /// Times a member's terms, it gives the fitted value there.
   using Plane = Eigen::Matrix<float, 4, 3>;
 
+  /// Sets the weights from the terms, which lie within the unit disc, and the inverse from both.
+  void weigh_members();
+
   template <class ValueOf>
   Plane fit(const ValueOf& value_of) const {
     Plane sum = Plane::Zero();
@@ -62,6 +65,9 @@ struct Noisy {
   Vec4 value;
   float variance;  ///< Of its largest channel.
 };
+
+/// One site's value with less noise. `values` are by the numbers that the members have.
+Noisy filtered(const Neighbourhood& near, const Noisy& own, std::span<const Noisy> values);
 
 /// Takes the noise out of values that are never negative, and leaves the detail that is really
 /// there.

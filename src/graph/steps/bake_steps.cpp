@@ -32,6 +32,16 @@ struct BakeStep : BakeOptions {
     list.add(mask, "mask", "BITS", "Only primitives whose category has one of these bits occlude");
   }
 
+  void list_source(OptionList& list) {
+    list.add(source_file, "source", "FILE", "A detailed model to measure on", {.is_path = true});
+    list.rule([&] {
+      if (!source_file.empty()) reader_for(source_file);
+    });
+    list.require(!source_file.empty() || (!matching.distance && !matching.by_name),
+                 "source-distance and by-name need a source");
+  }
+
+  std::string source_file;
   std::vector<std::string> occluder_files;
   std::optional<std::uint32_t> mask;
 };
@@ -39,9 +49,14 @@ struct BakeStep : BakeOptions {
 template <bool IsBent>
 struct SkyStep : BakeStep {
   void describe(OptionList& list) {
-    list_common(list, *this,
-                IsBent ? "A name or a channel; bent_normal if not given"
-                       : "A name, or a channel such as Cd.r; grey Cd if not given");
+    list_common(
+        list, *this,
+        IsBent ? "A name or a channel; bent_normal if not given"
+               : "A name, or a channel such as Cd.r; grey Cd if not given",
+        IsBent ? "For an image: a texture or a channel; bent_normal if not given"
+               : "For an image: a texture, or a channel such as masks.r; occlusion if not given");
+    if (!IsBent) list_noisy(list, *this);
+    list_source(list);
     list_samples(list, *this);
     list_scene(list);
     list_reach(list, *this);
@@ -55,7 +70,9 @@ struct SkyStep : BakeStep {
 
 struct ThicknessStep : BakeStep {
   void describe(OptionList& list) {
-    list_common(list, *this, "A name or a channel; thickness if not given");
+    list_common(list, *this, "A name or a channel; thickness if not given",
+                "For an image: a texture or a channel; thickness if not given");
+    list_source(list);
     list_samples(list, *this);
     list_distance(list, *this, "The most that is measured");
   }
@@ -64,7 +81,9 @@ struct ThicknessStep : BakeStep {
 
 struct CurvatureStep : BakeStep {
   void describe(OptionList& list) {
-    list_common(list, *this, "A name or a channel; curvature if not given");
+    list_common(list, *this, "A name or a channel; curvature if not given",
+                "For an image: a texture or a channel; curvature if not given");
+    list_source(list);
     list_distance(list, *this, "The radius to average over; neighbouring points if not given");
     list.rule([&] { check_curvature_options(*this); });
   }
@@ -102,7 +121,10 @@ namespace {
 
 struct LightStep : BakeStep {
   void describe(OptionList& list) {
-    list_common(list, *this, "A name or a channel; Cd if not given");
+    list_common(list, *this, "A name or a channel; Cd if not given",
+                "For an image: a texture or a channel; light if not given");
+    list_noisy(list, *this);
+    list_source(list);
     list_samples(list, *this);
     list_scene(list);
     lighting.describe(list);
@@ -167,16 +189,33 @@ void add_textures(Detail& detail, TextureUse use, Warnings& warnings) {
 /// Turns what the options name by files and bits into what a bake takes.
 template <class Options>
 void load_scene(Options& options, Detail& detail, Warnings& warnings) {
-  if constexpr (requires { Options::textures; }) {
-    add_textures(detail, Options::textures, warnings);
-    for (const std::string& file : options.occluder_files) {
-      LoadResult loaded = load(file, {.progress = part_of(options.progress, 0, 0)});
-      std::ranges::copy(loaded.warnings, std::back_inserter(warnings));
+  const auto load_model = [&](const std::string& file) {
+    LoadResult loaded = load(file, {.progress = part_of(options.progress, 0, 0)});
+    std::ranges::copy(loaded.warnings, std::back_inserter(warnings));
+    if constexpr (requires { Options::textures; })
       add_textures(loaded.detail, Options::textures, warnings);
-      options.occluders.push_back({compile(loaded.detail)});
-    }
-  }
+    return std::move(loaded.detail);
+  };
+  if constexpr (requires { Options::textures; }) add_textures(detail, Options::textures, warnings);
+  const bool keeps_texture =
+      options.combine == Combine::multiply || options.texture.slot.find('.') != std::string::npos;
+  if (options.texture.size && keeps_texture) add_textures(detail, TextureUse::all, warnings);
+  for (const std::string& file : options.occluder_files)
+    options.occluders.push_back({compile(load_model(file))});
+  if (!options.source_file.empty())
+    options.source = std::make_shared<const Detail>(load_model(options.source_file));
   if (options.mask) options.filter = Filter{.category = ~0U, .mask = *options.mask};
+}
+
+void warn_of_layout(const TextureResult& result, const std::string& uv, Warnings& warnings) {
+  const auto warn = [&](float share, std::string_view fault) {
+    if (share < 0.001F) return;
+    warnings.push_back(
+        fmt::format("{:.3g}% of the polygons' area in '{}' {}; 'unwrap' makes a layout to bake to",
+                    100 * share, uv, fault));
+  };
+  warn(result.overlapping, "overlaps other polygons, and shows their values");
+  warn(result.outside, "lies off the image");
 }
 
 template <class Options>
@@ -186,6 +225,7 @@ BakeResult run_bake_step(StepCall& call, Options& options) {
   const bool was_coloured = has_hues(call.detail);
   BakeResult result = options.bake(textured);
   call.detail = std::move(textured);
+  warn_of_layout(result.texture, options.texture.uv, call.warnings);
   if (was_coloured && options.attribute.empty() && !has_hues(call.detail))
     call.warnings.emplace_back("the colours in Cd were replaced; --combine multiply keeps them");
   const auto count_meshes = [](const std::vector<NamedPrototype>& list) {
@@ -207,10 +247,23 @@ BakeResult run_bake_step(StepCall& call, Options& options) {
 }
 
 TransferResult run_transfer(StepCall& call, const TransferOptions& options) {
-  const TransferResult result = transfer_attributes(call.detail, call.others[0], options);
+  Detail source = call.others[0];
+  Detail detail = call.detail;
+  if (options.texture.size) add_textures(source, TextureUse::colour, call.warnings);
+  if (options.texture.slot.find('.') != std::string::npos)
+    add_textures(detail, TextureUse::all, call.warnings);
+  const TransferResult result = transfer_attributes(detail, source, options);
+  call.detail = std::move(detail);
+  warn_of_layout(result.texture, options.texture.uv, call.warnings);
   if (result.missed > 0)
     call.warnings.push_back(
         fmt::format("{} elements found nothing to take values from", result.missed));
+  return result;
+}
+
+TextureResult run_bake_normals(StepCall& call, const BakeNormalsOptions& options) {
+  const TextureResult result = bake_normals(call.detail, call.others[0], options);
+  warn_of_layout(result, options.texture.uv, call.warnings);
   return result;
 }
 
@@ -315,6 +368,13 @@ void add_bake_steps(Section section) {
        "torus colour --colour 0.8,0.3,0.1 bake-light --combine multiply --ground -0.2 save "
        "ring.glb"},
       run_bake_step<LightStep>);
+  section.seeing_through().add(
+      {.name = "bake-normals",
+       .summary = "Bakes a normal map, which shades the model below as the top one is shaded.",
+       .example = "sphere --rows 6 --columns 8 unwrap --size 64 sphere bake-normals --texture 64 "
+                  "save ball.glb",
+       .inputs = 2},
+      run_bake_normals);
   section.add({.name = "transfer",
                .summary = "Takes attributes from the surface of the top model, for the one below.",
                .example = "sphere --rows 6 sphere colour-ramp transfer --fit surface save ball.glb",

@@ -13,6 +13,7 @@
 #include "graph/steps/info.hpp"
 #include "io/formats.hpp"
 #include "io/images/textures.hpp"
+#include "uv/pictures.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -99,6 +100,20 @@ void run_save(StepCall& call, const SaveStep& options) {
   call.warnings = save(call.detail, options.file, options.with_routes()).warnings;
 }
 
+struct SaveTexturesStep : SaveTexturesOptions {
+  void describe(OptionList& list) {
+    list.add(folder, "folder", "FOLDER", "It is made if need be",
+             {.is_required = true, .is_positional = true, .is_path = true});
+    SaveTexturesOptions::describe(list);
+  }
+
+  std::string folder;
+};
+
+void run_save_textures(StepCall& call, const SaveTexturesStep& options) {
+  call.warnings = save_textures(call.detail, options.folder, options).warnings;
+}
+
 struct InfoStep {
   void describe(OptionList& list) {
     list.flag(json, "json", "Print one line of JSON");
@@ -140,17 +155,41 @@ struct RenderStep : RenderOptions {
     list.add(size, "size", "W,H", "Width and height in pixels",
              {.range = {1, static_cast<double>(limits.image_side)}});
     RenderOptions::describe(list);
+    list.add(uv, "uv", "NAME", "Draw the layout of these texture coordinates");
+    list.flag(checker, "checker", "Draw the model with squares on it, by --uv or else by uv");
     list.rule([&] { check_image_path(file); });
   }
 
   std::string file;
   Eigen::Vector2i size{width, height};
+  std::string uv;
+  bool checker = false;
 };
+
+/// Looks straight at a layout, unless a camera is given.
+void frame_layout(const Detail& layout, RenderOptions& options) {
+  options.unlit = true;
+  Box3 bounds;
+  for (const Vec3& place : layout.read<Vec3>(Domain::point, standard::position))
+    bounds.extend(place);
+  if (options.camera.eye || bounds.isEmpty()) return;
+  const float aspect = static_cast<float>(options.width) / static_cast<float>(options.height);
+  const float height = 1.03F * std::max(bounds.sizes().y(), bounds.sizes().x() / aspect);
+  options.camera = {.eye = Vec3(bounds.center() + height * Vec3::UnitZ()),
+                    .target = bounds.center(),
+                    .ortho_height = height};
+}
 
 void run_render(StepCall& call, RenderStep& options) {
   options.width = options.size.x();
   options.height = options.size.y();
   Detail textured = call.detail;
+  if (options.checker) {
+    textured = chequered_model(textured, options.uv.empty() ? standard::uv : options.uv);
+  } else if (!options.uv.empty()) {
+    textured = layout_model(textured, options.uv);
+    frame_layout(textured, options);
+  }
   call.warnings = load_textures_for(textured, TextureUse::drawing);
   save(render(compile(textured), options), options.file);
 }
@@ -171,6 +210,12 @@ void add_file_steps(Section section) {
                                 .example = "box save box.glb",
                                 .is_report = true},
                                run_save);
+  section.seeing_through().add(
+      {.name = "save-textures",
+       .summary = "Writes the baked and embedded textures as files.",
+       .example = "torus bake-ao --texture 64 --samples 16 save-textures maps --bits 16",
+       .is_report = true},
+      run_save_textures);
   section.seeing_through().add(
       {.name = "info",
        .summary = "Prints counts, bounds, area, volume, edges, attributes and groups.",

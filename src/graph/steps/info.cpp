@@ -8,6 +8,7 @@
 #include <nlohmann/json.hpp>
 
 #include <kiln/ops/summarise.hpp>
+#include <kiln/uv/uv.hpp>
 
 #include "base/text.hpp"
 #include "geo/scene/hierarchy.hpp"
@@ -62,6 +63,30 @@ std::vector<std::string> attribute_names(const Detail& detail) {
     for (const AttributeInfo& info : detail.attributes(domain)) names.push_back(info.name);
   }
   return names;
+}
+
+struct UvSet {
+  std::string name;
+  std::string_view prototype;  // Empty for the Detail's own.
+  UvSummary summary;
+};
+
+std::vector<UvSet> uv_sets_of(const Detail& detail) {
+  std::vector<NamedPrototype> meshes = shown_prototypes(detail);
+  meshes.insert(meshes.begin(), {"", &detail});
+  std::vector<UvSet> sets;
+  for (const NamedPrototype& mesh : meshes) {
+    const Store& store = store_of(*mesh.detail);
+    for (const Table* table : {&store.vertices, &store.points}) {
+      for (const Attribute& each : table->attributes) {
+        const bool is_set = each.info.role == Role::texcoord && holds_reals(each.info, 2);
+        if (is_set && store.find(each.info.name) == &each &&
+            store.primitives.live > store.polylines)
+          sets.push_back({each.info.name, mesh.name, summarise_uv(*mesh.detail, each.info.name)});
+      }
+    }
+  }
+  return sets;
 }
 
 std::string cell_of(const Attribute& attribute, std::uint32_t row) {
@@ -148,6 +173,14 @@ std::string info_text(const Detail& detail) {
            fmt::format("{}: {}", printable(name), group.members->size()));
     }
   }
+  for (const auto& [name, prototype, uv] : uv_sets_of(detail)) {
+    line("uv set",
+         fmt::format("{}{}{}: {} charts, {:.1f}% coverage, stretch {:.3f} in area and {:.3f} in "
+                     "angle, seams of {:.4g}, {} flipped, {:.3g}% overlap",
+                     printable(name), prototype.empty() ? "" : " of ", printable(prototype),
+                     uv.charts, 100 * uv.coverage, uv.area_stretch, uv.angle_stretch,
+                     uv.seam_length, uv.flipped, 100 * uv.overlap));
+  }
   for (const std::string_view name : material_names(detail)) line("material", printable(name));
   for (const NamedPrototype& each : shown_prototypes(detail)) {
     line("prototype",
@@ -195,6 +228,18 @@ std::string info_json(const Detail& detail) {
                                   {"placements", static_cast<std::size_t>(each.copies)},
                                   {"primitives", each.detail->primitive_count()},
                                   {"attributes", attribute_names(*each.detail)}});
+  }
+  json["uv_sets"] = Json::array();
+  for (const auto& [name, prototype, uv] : uv_sets_of(detail)) {
+    json["uv_sets"].push_back({{"name", name},
+                               {"prototype", prototype},
+                               {"charts", uv.charts},
+                               {"coverage", uv.coverage},
+                               {"area_stretch", uv.area_stretch},
+                               {"angle_stretch", uv.angle_stretch},
+                               {"seam_length", uv.seam_length},
+                               {"flipped", uv.flipped},
+                               {"overlap", uv.overlap}});
   }
   return json.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
 }

@@ -60,12 +60,24 @@ StepResults results_of(const std::vector<SimplifyResult>& result) {
           {"errors", "How far each moved the surface, as a share of its size", errors}};
 }
 
+StepResults results_of(const UvResult& result) {
+  return {count_result("charts", "How many charts there are", result.charts),
+          count_result("pages", "How many squares they lie on", result.pages),
+          {"covered", "The area that they cover, in squares",
+           result.coverage * static_cast<double>(result.pages)}};
+}
+
+StepResults results_of(const TextureResult& result) {
+  return {count_result("images", "How many images were baked", result.images)};
+}
+
 StepResults results_of(const BakeResult& result) {
   std::vector<double> range;
   if (result.range) range = {result.range->x(), result.range->y()};
   return {{"domain", "Where the attribute is now", std::string(name_of(result.domain))},
           {"range", "The results that became 0 and 1, if they were fitted so", range},
-          count_result("added", "How many triangles refining added", result.added_triangles)};
+          count_result("added", "How many triangles refining added", result.added_triangles),
+          results_of(result.texture)[0]};
 }
 
 StepResults results_of(const PaintResult& result) {

@@ -10,6 +10,7 @@
 #include <kiln/ops/model.hpp>
 #include <kiln/ops/normals.hpp>
 #include <kiln/ops/tidy.hpp>
+#include <kiln/uv/uv.hpp>
 
 namespace kiln::impl {
 
@@ -23,6 +24,8 @@ StepResults results_of(const Counts& result);
 StepResults results_of(const NormalsResult& result);
 StepResults results_of(const SimplifyResult& result);
 StepResults results_of(const std::vector<SimplifyResult>& result);
+StepResults results_of(const UvResult& result);
+StepResults results_of(const TextureResult& result);
 StepResults results_of(const BakeResult& result);
 StepResults results_of(const PaintResult& result);
 StepResults results_of(const TransferResult& result);

@@ -13,6 +13,9 @@
 
 namespace kiln::impl {
 
+/// The member of a material's extras that has its extra textures, by name.
+inline constexpr const char* gltf_extra_textures = "extraTextures";
+
 /// Empty for what is not read. Kiln numbers its sets from 1, and leaves the first bare.
 inline std::string name_for_semantic(const std::string& semantic) {
   if (semantic == "NORMAL") return standard::normal;

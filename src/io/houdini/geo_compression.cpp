@@ -23,6 +23,20 @@ void write_wrapper_number(OutputFile& file, std::uint64_t number) {
   file.write(bytes);
 }
 
+std::vector<std::string> compressed_chunks(std::string_view bytes) {
+  std::vector<std::string> chunks(chunk_count(bytes.size(), geo_chunk_bytes));
+  parallel_tasks(chunks.size(), [&](std::size_t i) {
+    const std::string_view part = bytes.substr(i * geo_chunk_bytes, geo_chunk_bytes);
+    chunks[i].resize(part.size() + BLOSC_MAX_OVERHEAD);
+    const int size =
+        blosc_compress_ctx(9, BLOSC_SHUFFLE, 4, part.size(), part.data(), chunks[i].data(),
+                           chunks[i].size(), BLOSC_LZ4_COMPNAME, 0, 1);
+    if (size <= 0) fail(ErrorCode::internal, "Blosc failed with error {}", size);
+    chunks[i].resize(size);
+  });
+  return chunks;
+}
+
 }  // namespace
 
 Array<char> unwrap_geo(std::string_view bytes) {
@@ -33,10 +47,13 @@ Array<char> unwrap_geo(std::string_view bytes) {
   if (metadata > bytes.size() - 24 || table > bytes.size() - 24 - metadata)
     damaged("its table of compressed chunks is damaged");
 
+  return expand_chunks(bytes.substr(12 + metadata, bytes.size() - 24 - metadata - table));
+}
+
+Array<char> expand_chunks(std::string_view bytes) {
   std::vector<std::string_view> chunks;
   std::vector<std::size_t> starts{0};
-  for (std::string_view rest = bytes.substr(12 + metadata, bytes.size() - 24 - metadata - table);
-       !rest.empty();) {
+  for (std::string_view rest = bytes; !rest.empty();) {
     const std::size_t stored = rest.size() < BLOSC_MIN_HEADER_LENGTH
                                    ? 0
                                    : RawNumbers{&rest[12], 4, RawType::u32}.at<std::uint32_t>(0);
@@ -59,17 +76,14 @@ Array<char> unwrap_geo(std::string_view bytes) {
   return whole;
 }
 
+std::string compress_floats(std::string_view bytes) {
+  std::string all;
+  for (const std::string& chunk : compressed_chunks(bytes)) all += chunk;
+  return all;
+}
+
 void write_wrapped_geo(std::string_view bytes, OutputFile& file) {
-  std::vector<std::string> chunks(chunk_count(bytes.size(), geo_chunk_bytes));
-  parallel_tasks(chunks.size(), [&](std::size_t i) {
-    const std::string_view part = bytes.substr(i * geo_chunk_bytes, geo_chunk_bytes);
-    chunks[i].resize(part.size() + BLOSC_MAX_OVERHEAD);
-    const int size =
-        blosc_compress_ctx(9, BLOSC_SHUFFLE, 4, part.size(), part.data(), chunks[i].data(),
-                           chunks[i].size(), BLOSC_LZ4_COMPNAME, 0, 1);
-    if (size <= 0) fail(ErrorCode::internal, "Blosc failed with error {}", size);
-    chunks[i].resize(size);
-  });
+  const std::vector<std::string> chunks = compressed_chunks(bytes);
   file.write(geo_wrapper_start);
   write_wrapper_number(file, 0);
   for (const std::string& chunk : chunks) file.write(chunk);

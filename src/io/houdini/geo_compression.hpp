@@ -15,4 +15,8 @@ inline constexpr std::string_view geo_wrapper_start = "scf1";
 Array<char> unwrap_geo(std::string_view bytes);
 void write_wrapped_geo(std::string_view bytes, OutputFile& file);
 
+/// Floats as Blosc chunks in a row, with no wrapper; and back, which throws `bad_file`.
+std::string compress_floats(std::string_view bytes);
+Array<char> expand_chunks(std::string_view bytes);
+
 }  // namespace kiln::impl

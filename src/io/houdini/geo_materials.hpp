@@ -1,7 +1,8 @@
 #pragma once
 
 // What a material has beyond the tuple of geo_schema.hpp, as one more tuple of strings: a JSON list
-// with an entry for each material, and then the pictures that have no file, in base 64. Pictures
+// with an entry for each material, and then the pictures that have no file, in base 64. One that
+// was baked is its floats, in Blosc chunks; any other is a PNG or JPEG file. Pictures
 // are numbered through the whole file, prototypes too, and each is in the first document that uses
 // it.
 
@@ -35,7 +36,7 @@ class GeoMaterialReader {
 
  private:
   std::filesystem::path folder_;
-  std::vector<std::shared_ptr<const std::string>> pictures_;
+  std::vector<Texture> pictures_;
 };
 
 }  // namespace kiln::impl

@@ -1,11 +1,8 @@
 #include <climits>
 #include <cstring>
-#include <exception>
-#include <new>
 #include <utility>
 
 #include <stb_image.h>
-#include <stb_image_write.h>
 
 #include "base/fail.hpp"
 #include "base/texels.hpp"
@@ -26,32 +23,6 @@ void check_image_size(int width, int height, const std::filesystem::path& path,
 }
 
 }  // namespace
-
-Array<char> encode_png(const Image& image) {
-  check_image(image);
-  // stb counts bytes in an int, and needs some headroom for data that does not compress.
-  if (image.pixels.size() > INT_MAX / 6) {
-    fail(ErrorCode::limit_exceeded, "{} pixels are too many for one PNG", image.pixels.size());
-  }
-
-  struct Sink {
-    Array<char> bytes;
-    std::exception_ptr failure;
-  } sink;
-  const auto write = [](void* context, void* bytes, int size) {
-    Sink& to = *static_cast<Sink*>(context);
-    try {
-      to.bytes.insert(to.bytes.end(), static_cast<char*>(bytes), static_cast<char*>(bytes) + size);
-    } catch (...) {
-      to.failure = std::current_exception();  // It must not pass through C.
-    }
-  };
-  if (!stbi_write_png_to_func(write, &sink, image.width, image.height, 4, image.pixels.data(), 0)) {
-    throw std::bad_alloc();
-  }
-  if (sink.failure) std::rethrow_exception(sink.failure);
-  return std::move(sink.bytes);
-}
 
 void write_png(const Image& image, const std::filesystem::path& path) {
   const Array<char> bytes = encode_png(image);

@@ -31,6 +31,10 @@ void for_each_wanted(const Store& store, Materials& materials, TextureUse use, c
       const bool can_show = use == TextureUse::all || store.find(uv_set_name(texture.uv_set));
       if (use >= least && can_show && texture.is_set() && !texture.image) visit(name, texture);
     }
+    for (auto& [slot, texture] : material.extra_textures) {
+      const TextureUse least = slot == light_slot ? TextureUse::drawing : TextureUse::all;
+      if (use >= least && texture.is_set() && !texture.image) visit(name, texture);
+    }
   }
 }
 

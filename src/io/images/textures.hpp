@@ -9,7 +9,7 @@ enum class TextureUse : std::uint8_t {
   holes,  ///< Colour textures that may cut light out.
   colour,
   light,    ///< Colour and emission.
-  drawing,  ///< Those, and normal and occlusion maps.
+  drawing,  ///< Those, and normal, occlusion and light maps.
   all,
 };
 

@@ -212,6 +212,7 @@ void warn_of_mtl_losses(Export& job) {
     }
     if (material.metallic_roughness_texture.is_set()) lost.insert("the metallic-roughness texture");
     if (material.occlusion_texture.is_set()) lost.insert("the occlusion texture");
+    if (!material.extra_textures.empty()) lost.insert("its extra textures");
     if (material.alpha_mode == AlphaMode::mask) lost.insert("the alpha cutoff");
     if (material.unlit) lost.insert("that it is unlit");
     if (material.carried.find("\"extensions\"") != std::string::npos)

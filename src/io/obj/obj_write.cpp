@@ -13,6 +13,7 @@
 #include "io/export.hpp"
 #include "io/file.hpp"
 #include "io/formats.hpp"
+#include "io/images/texture_files.hpp"
 #include "io/obj/mtl.hpp"
 #include "io/obj/obj_headings.hpp"
 #include "io/obj/obj_text.hpp"
@@ -228,7 +229,9 @@ class ObjWriter {
 
 SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options) {
-  Export job(detail, path);
+  std::list<OutputFile> pictures;
+  const Detail with_files = with_baked_files(detail, path, pictures);
+  Export job(with_files, path);
   OutputFile file(path);
   ObjWriter writer(job, file, options.progress);
   file.write(fmt::format("{}\n", writer.has_masks() ? obj_mask_line : "# Kiln"));
@@ -245,6 +248,7 @@ SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
 
   // Both are complete before either replaces its old file.
   file.close();
+  for (OutputFile& picture : pictures) picture.commit();
   if (library) library->commit();
   file.commit();
   return job.finish("OBJ");

@@ -20,7 +20,7 @@ Eigen::Matrix<double, 2, 3> picture_axes(const Vec3d& normal) {
 class Projector {
  public:
   Projector(const Store& store, const Selected& primitives, const ProjectUvOptions& options)
-      : store_(store), projection_(options.projection) {
+      : store_(store), projection_(options.projection), tile_(options.size) {
     // In this frame a plane faces +Z, and a cylinder or sphere stands along +Y.
     const Vec3d axis = unit_vector(options.axis);
     frame_ = Eigen::Quaterniond::FromTwoVectors(axis, Vec3d::UnitY()).toRotationMatrix();
@@ -43,8 +43,11 @@ class Projector {
       Eigen::Index facing = 0;
       normal.cwiseAbs().maxCoeff(&facing);
       const auto axes = picture_axes(Vec3d::Unit(facing) * (normal[facing] < 0 ? -1 : 1));
-      for (std::size_t i = 0; i < uvs.size(); ++i)
-        uvs[i] = (axes * place(i) / size_.maxCoeff() + Vec2d(0.5, 0.5)).cast<float>();
+      for (std::size_t i = 0; i < uvs.size(); ++i) {
+        const Vec2d uv = tile_ ? Vec2d(axes * (place(i) + centre_) / *tile_)
+                               : Vec2d(axes * place(i) / size_.maxCoeff() + Vec2d(0.5, 0.5));
+        uvs[i] = uv.cast<float>();
+      }
       return;
     }
     std::vector<bool> is_on_axis(uvs.size());
@@ -52,17 +55,30 @@ class Projector {
       const Vec3d p = place(i);
       const double out = std::hypot(p.x(), p.z());
       uvs[i] = (p.cwiseQuotient(size_).head<2>() + Vec2d(0.5, 0.5)).cast<float>();
+      if (tile_) uvs[i] = ((p + centre_).head<2>() / *tile_).cast<float>();
       if (projection_ != Projection::planar) uvs[i].x() = longitude(p);
       if (projection_ == Projection::spherical)
         uvs[i].y() = static_cast<float>(std::atan2(out, -p.y()) / pi);
       is_on_axis[i] = out <= 1e-6 * size_.maxCoeff();
     }
-    if (projection_ != Projection::planar) mend_wrapped_uvs(uvs, is_on_axis);
+    if (projection_ == Projection::planar) return;
+    mend_wrapped_uvs(uvs, is_on_axis);
+    if (tile_) {
+      for (Vec2& uv : uvs) uv = uv.cwiseProduct(repeats(*tile_));
+    }
   }
 
  private:
+  /// Round a cylinder or sphere, a whole number so that no seam shows; and from pole to pole.
+  Vec2 repeats(double tile) const {
+    const double round = std::max(1.0, std::round(pi * (size_.x() + size_.z()) / 2 / tile));
+    const double up = projection_ == Projection::spherical ? pi * size_.y() / 2 / tile : 1;
+    return Vec2d(round, up).cast<float>();
+  }
+
   const Store& store_;
   Projection projection_;
+  std::optional<double> tile_;
   Eigen::Matrix3d frame_;
   Vec3d centre_;
   Vec3d size_;
@@ -79,6 +95,8 @@ void ProjectUvOptions::describe(OptionList& list) {
   list.add(axis, "axis", "X,Y,Z", "What a plane faces, or a cylinder or sphere stands along",
            a_direction);
   list.add(scale, "scale", "U,V", "Repeats of the texture", per_axis);
+  list.add(size, "size", "LENGTH", "What one repeat covers in the model; the bounds if not given",
+           above_zero);
 }
 
 void project_uv(Detail& detail, const ProjectUvOptions& options) {

@@ -64,6 +64,10 @@ void surface_changed(Store& store, Change change, const Selected& points,
   }
 }
 
+void uvs_changed(Store& store, std::string_view name) {
+  if (meaning_of(name).role == Role::texcoord) refresh_tangents(store);
+}
+
 void faces_turned(Store& store, const Selected& primitives) {
   const Selected faces =
       primitives.where([&](std::uint32_t slot) { return !store.corners[slot].open; });

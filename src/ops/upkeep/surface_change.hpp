@@ -26,6 +26,9 @@ bool needs_upkeep(const Store& store);
 void surface_changed(Store& store, Change change, const Selected& points,
                      const std::function<bool(std::string_view)>& is_right = {});
 
+/// After a set of texture coordinates was laid out anew.
+void uvs_changed(Store& store, std::string_view name);
+
 /// After the corners of some primitives were reversed: turns normals and tangents round with them.
 void faces_turned(Store& store, const Selected& primitives);
 

@@ -94,6 +94,13 @@ class GltfMaterialReader {
   void carry_rest(const Json& entry, bool keeps_name, Material& material) {
     Json rest = Json::object();
     if (entry.contains("extras")) rest["extras"] = entry["extras"];
+    if (entry.contains("extras") && entry["extras"].contains(gltf_extra_textures)) {
+      const Json& slots = GltfFile::object(entry["extras"], gltf_extra_textures);
+      for (const auto& slot : slots.items())
+        material.extra_textures[slot.key()] = texture(slots, slot.key().c_str());
+      rest["extras"].erase(gltf_extra_textures);
+      if (rest["extras"].empty()) rest.erase("extras");
+    }
     if (keeps_name) rest["name"] = entry.value("name", "");
     for (const auto& item : GltfFile::object(entry, "extensions").items()) {
       const bool is_read = item.key() == "KHR_materials_emissive_strength" ||

@@ -7,6 +7,7 @@
 #include "io/formats.hpp"
 #include "io/gltf/carried.hpp"
 #include "io/gltf/semantics.hpp"
+#include "io/images/texture_files.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -94,6 +95,17 @@ GlbMaterials::Json GlbMaterials::describe(const Material& material, std::string_
   attach(material.normal_texture, usage, json, "normalTexture");
   attach(material.metallic_roughness_texture, usage, surface, "metallicRoughnessTexture");
   attach(material.occlusion_texture, usage, json, "occlusionTexture");
+  for (const auto& [slot, texture] : material.extra_textures) {
+    Json owner;
+    attach(texture, usage, owner, "use");
+    if (owner.is_null()) continue;
+    if (json.value("extras", Json::object()).is_object()) {
+      json["extras"][gltf_extra_textures][slot] = owner["use"];
+    } else {
+      job_.warn(fmt::format("'{}' is left out of '{}', whose extras are not an object",
+                            excerpt(slot), excerpt(name)));
+    }
+  }
 
   if (const float strength = material.emission.maxCoeff(); strength > 0) {
     const Vec3 emission = (material.emission / std::max(strength, 1.0F)).unaryExpr(&factor);
@@ -167,6 +179,8 @@ std::optional<GlbMaterials::Picture> GlbMaterials::embed(const Texture& texture)
       bytes = std::as_bytes(std::span(*texture.encoded));
     } else if (texture.path.empty()) {
       bytes = document_.keep(encode_png(*texture.image));
+      if (is_too_bright(texture))
+        job_.warn("light above 1 is clipped in its texture; save-textures keeps it");
     } else if (has_ending(texture.path, ".tga") || has_ending(texture.path, ".bmp")) {
       bytes = document_.keep(encode_png(load_image(texture.path, job_.store().limits)));
     } else {

@@ -1,0 +1,135 @@
+#include "bake/texels/atlas.hpp"
+
+#include <map>
+
+#include "uv/packing/packer.hpp"
+#include "uv/scan.hpp"
+
+namespace kiln::impl {
+namespace {
+
+/// Both split a polygon into the same triangles, in the same order.
+std::vector<std::uint32_t> surface_triangles(const Surface& surface, const UvMesh& mesh) {
+  const auto& owners = surface.packed().triangles.primitives;
+  std::vector<std::uint32_t> firsts(store_of(surface.detail).primitives.slots);
+  for (auto triangle = static_cast<std::uint32_t>(owners.size()); triangle-- > 0;)
+    firsts[owners[triangle]] = triangle;
+  std::vector<bool> is_baked(owners.size());
+  for (const std::uint32_t triangle : surface.triangles) is_baked[triangle] = true;
+
+  std::vector<std::uint32_t> sources(mesh.triangle_count());
+  for (std::uint32_t triangle = 0; triangle < sources.size(); ++triangle) {
+    const std::uint32_t face = mesh.faces[triangle];
+    const std::uint32_t source =
+        firsts[mesh.primitives[face]] + triangle - mesh.first_triangles[face];
+    KILN_ASSERT(surface.packed().triangle_vertices[source][0] ==
+                mesh.vertices[std::size_t{3} * triangle]);
+    sources[triangle] = is_baked[source] ? source : no_slot;
+  }
+  return sources;
+}
+
+/// By island. If any runs from one square into another, they are taken to repeat a texture, and all
+/// are on the first page.
+std::vector<Eigen::Array2i> pages_of(const Islands& islands) {
+  std::vector<Box2> boxes(islands.count);
+  for (std::uint32_t side = 0; side < islands.mesh.vertices.size(); ++side)
+    boxes[islands.island_of(side / 3)].extend(islands.uv(side));
+  std::vector<Eigen::Array2i> pages(islands.count, Eigen::Array2i::Zero());
+  for (std::size_t i = 0; i < boxes.size(); ++i) {
+    constexpr float slack = 1e-3F;
+    const Eigen::Array2f corner = (boxes[i].min().array() + slack).floor();
+    const bool is_on_one = (boxes[i].max().array() < corner + 1 + slack).all();
+    if (!is_on_one || corner.abs().maxCoeff() > most_pages)
+      return {islands.count, Eigen::Array2i::Zero()};
+    pages[i] = corner.cast<int>();
+  }
+  return pages;
+}
+
+constexpr int coarse_side = 256;
+
+/// The cells of a coarse grid that it covers.
+std::vector<int> cells_under(const Atlas& atlas, const Canvas& canvas) {
+  std::vector<bool> is_covered(std::size_t{coarse_side} * coarse_side);
+  std::vector<int> cells;
+  const auto cover = [&](int y, int begin, int end) {
+    for (int cell = y * coarse_side + begin; cell < y * coarse_side + end; ++cell) {
+      if (!is_covered[cell]) cells.push_back(cell);
+      is_covered[cell] = true;
+    }
+  };
+  for (const std::uint32_t face : canvas.faces) {
+    atlas.islands.mesh.for_each_triangle(face, [&](std::uint32_t triangle) {
+      std::array<Vec2d, 3> corners;
+      for (std::uint32_t i = 0; i < 3; ++i)
+        corners[i] = atlas.place_of(3 * triangle + i, canvas) * coarse_side / atlas.size;
+      scan_triangle(corners, {{0, 0}, {coarse_side, coarse_side}}, cover);
+    });
+  }
+  return cells;
+}
+
+/// Puts each on the first canvas of its page that has room for it.
+std::vector<Canvas> share_canvases(const Atlas& atlas, std::vector<Canvas> parts) {
+  if (parts.size() == 1) return parts;
+  std::vector<Canvas> canvases;
+  std::vector<std::vector<bool>> is_taken;
+  for (const Canvas& part : parts) {
+    const std::vector<int> cells = cells_under(atlas, part);
+    const auto has_room = [&](std::size_t i) {
+      const auto is_in_use = [&](int cell) -> bool { return is_taken[i][cell]; };
+      return (canvases[i].page == part.page).all() &&
+             100 * std::ranges::count_if(cells, is_in_use) <= std::ssize(cells);
+    };
+    std::size_t number = 0;
+    while (number < canvases.size() && !has_room(number)) ++number;
+    if (number == canvases.size()) {
+      canvases.push_back({{}, part.page});
+      is_taken.emplace_back(coarse_side * coarse_side);
+    }
+    std::ranges::copy(part.faces, std::back_inserter(canvases[number].faces));
+    for (const int cell : cells) is_taken[number][cell] = true;
+  }
+  return canvases;
+}
+
+}  // namespace
+
+Atlas::Atlas(const Surface& own_surface, const Selected& primitives, const TextureTarget& target)
+    : surface(own_surface),
+      islands(store_of(surface.detail), primitives, target.uv),
+      size(*target.size),
+      sources(surface_triangles(surface, islands.mesh)) {
+  const std::vector<Eigen::Array2i> pages = pages_of(islands);
+  std::map<std::tuple<int, int, std::string_view>, Canvas> by_material;
+  for (std::uint32_t face = 0; face < islands.mesh.face_count(); ++face) {
+    const Eigen::Array2i& page = pages[islands.numbers[face]];
+    Canvas& part = by_material[{page.y(), page.x(), material_of(face)}];
+    part.page = page;
+    part.faces.push_back(face);
+    islands.mesh.for_each_triangle(face, [&](std::uint32_t triangle) {
+      const auto [a, b, c] = islands.corners(triangle);
+      const Eigen::Array2f middle = (a + b + c).array() / 3 - page.cast<float>();
+      area += std::abs(islands.area(triangle));
+      if ((middle < 0).any() || (middle > 1).any())
+        area_outside += std::abs(islands.area(triangle));
+    });
+  }
+  std::vector<Canvas> parts;
+  parts.reserve(by_material.size());
+  for (auto& entry : by_material) parts.push_back(std::move(entry.second));
+  canvases = share_canvases(*this, std::move(parts));
+}
+
+const std::string& Atlas::material_of(std::uint32_t face) const {
+  static const std::string none;
+  const Attribute* names =
+      store_of(surface.detail).find_per_primitive(standard::material, type_of<std::string>);
+  if (!names) return none;
+  const std::uint32_t row =
+      names->info.domain == Domain::primitive ? islands.mesh.primitives[face] : 0;
+  return names->strings->texts()[names->data<std::int32_t>()[row]];
+}
+
+}  // namespace kiln::impl
