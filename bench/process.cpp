@@ -9,6 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <kiln/snapshot/compile.hpp>
+
 namespace kiln::bench {
 
 std::filesystem::path scratch_file(const std::string& name) {
@@ -54,6 +56,18 @@ bool can_run(const std::vector<std::string>& words) try {
   return true;
 } catch (const std::runtime_error&) {
   return false;
+}
+
+std::string write_triangles(const Detail& mesh, const char* name) {
+  const Snapshot snapshot = compile(mesh, {.attributes = std::vector<std::string>()});
+  const std::array counts{static_cast<std::uint32_t>(3 * snapshot.vertex_count()),
+                          static_cast<std::uint32_t>(snapshot.indices().size())};
+  std::ofstream file(scratch_file(name), std::ios::binary);
+  for (const std::span<const std::byte> bytes :
+       {std::span<const std::byte>(std::as_bytes(std::span(counts))),
+        std::as_bytes(snapshot.positions()), std::as_bytes(snapshot.indices())})
+    file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
+  return scratch_file(name);
 }
 
 std::string peer_script(const std::string& name) {

@@ -4,6 +4,8 @@
 #include <string>
 #include <vector>
 
+#include <kiln/geo/detail.hpp>
+
 #include "rows.hpp"
 
 namespace kiln::bench {
@@ -15,6 +17,10 @@ std::filesystem::path scratch_file(const std::string& name);
 std::string run_process(const std::vector<std::string>& words, Trial& trial);
 
 bool can_run(const std::vector<std::string>& words);
+
+/// A scratch file with two 32-bit counts, then that many floats of positions, and that many
+/// indices.
+std::string write_triangles(const Detail& mesh, const char* name);
 
 /// A script in bench/peers.
 std::string peer_script(const std::string& name);

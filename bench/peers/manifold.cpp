@@ -12,19 +12,6 @@
 namespace kiln::bench {
 namespace {
 
-/// Two 32-bit counts, then that many floats of positions, and that many indices.
-std::string write_triangles(const Detail& mesh, const char* name) {
-  const Snapshot snapshot = compile(mesh, {.attributes = std::vector<std::string>()});
-  const std::array counts{static_cast<std::uint32_t>(3 * snapshot.vertex_count()),
-                          static_cast<std::uint32_t>(snapshot.indices().size())};
-  std::ofstream file(scratch_file(name), std::ios::binary);
-  for (const std::span<const std::byte> bytes :
-       {std::span<const std::byte>(std::as_bytes(std::span(counts))),
-        std::as_bytes(snapshot.positions()), std::as_bytes(snapshot.indices())})
-    file.write(reinterpret_cast<const char*>(bytes.data()), std::ssize(bytes));
-  return scratch_file(name);
-}
-
 /// The measure is the volume that is left, or else the volume that went.
 Trial subtract_in_manifold(const Detail& first, const Detail& second, bool measures_what_went) {
   Trial whole;

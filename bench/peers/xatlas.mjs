@@ -1,6 +1,6 @@
 // node xatlas.mjs PREFIX IN OUT: unwraps with the WebAssembly build of xatlas, into one square of
-// 1,024 texels with 2 of padding. IN has a count of points, their positions, and then the indices
-// of triangles. OUT gets the coordinates of each corner. It prints the seconds that it took to cut
+// 1,024 texels with 2 of padding. IN has two counts, and then that many floats of positions and
+// indices. OUT gets the coordinates of each corner. It prints the seconds that it took to cut
 // charts and pack them once; the search for the density that fills the square is not counted.
 import { readFileSync, writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
@@ -10,16 +10,16 @@ const watlas = await import(pathToFileURL(`${prefix}/node_modules/watlas/dist/wa
 await watlas.Initialize();
 
 const bytes = new Uint8Array(readFileSync(input)).buffer;
-const [points] = new Uint32Array(bytes, 0, 1);
-const positions = new Float32Array(bytes, 4, 3 * points);
-const indices = new Uint32Array(bytes, 4 + 12 * points);
+const [floats] = new Uint32Array(bytes, 0, 1);
+const positions = new Float32Array(bytes, 8, floats);
+const indices = new Uint32Array(bytes, 8 + 4 * floats);
 
 const size = 1024;
 const atlas = new watlas.Atlas();
 const start = performance.now();
 atlas.addMesh({
   vertexPositionData: positions,
-  vertexCount: points,
+  vertexCount: floats / 3,
   vertexPositionStride: 12,
   indexData: indices,
   indexCount: indices.length,
@@ -43,4 +43,4 @@ const corners = new Uint32Array(mesh.indexCount);
 mesh.getIndexArray(corners);
 const uvs = Array.from(corners).flatMap((corner) => mesh.getVertex(corner).uv.map((t) => t / size));
 writeFileSync(output, new Float32Array(uvs));
-console.log(seconds);
+console.log("kiln-row", seconds);

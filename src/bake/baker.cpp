@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "bake/range_finder.hpp"
 #include "bake/refine/refine.hpp"
 
 namespace kiln::impl {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "bake/fit.hpp"
+#include "bake/range_finder.hpp"
 #include "bake/subject.hpp"
 
 namespace kiln::impl {
@@ -23,7 +24,7 @@ class Baker {
            const Progress& progress);
   /// By render vertex; some may be missing.
   std::span<const Vec4> values() const { return values_; }
-  bool writes_colour() const { return target_.is_colour(); }
+  Bounds bounds() const { return target_.is_colour() ? Bounds::unit : Bounds::none; }
   /// `range` has the values that become 0 and 1.
   void write(const std::optional<Vec2>& range);
 

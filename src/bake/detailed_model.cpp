@@ -1,5 +1,5 @@
-// A site finds its place on the detailed model along a line through it, whose direction is the mean
-// of the normals there. So the lines of two faces meet along a hard edge, as those of a cage do.
+// A site finds its place on the detailed model along a line through it, whose direction lean.hpp
+// gives.
 //
 // The outermost face on the line that faces the same way is taken, which lets a bolt stand on a
 // plate. But where parts are close, as fingers are, that may be the next part. So a hit counts only
@@ -12,9 +12,11 @@
 
 #include <kiln/ops/normals.hpp>
 
+#include "bake/lean.hpp"
 #include "bake/subject.hpp"
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "geo/attributes/numbers.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/scene/packing.hpp"
 #include "ops/surface/normals.hpp"
@@ -55,21 +57,17 @@ struct DetailedModel {
 
   /// By triangle, a number for its name.
   std::vector<std::uint32_t> names_of(const Surface& surface, const char* whose) {
-    const Attribute* attribute =
-        store_of(surface.detail).find_per_primitive(standard::name, type_of<std::string>);
-    if (!attribute)
+    const PrimitiveText texts(store_of(surface.detail), standard::name);
+    if (!texts)
       fail(ErrorCode::not_found, "matching by name needs a primitive 'name', and {} has none",
            whose);
-    std::vector<std::uint32_t> by_text;
-    for (const std::string& text : attribute->strings->texts()) {
-      const auto fresh = static_cast<std::uint32_t>(numbers.size());
-      by_text.push_back(numbers.try_emplace(std::string(without_level(text)), fresh).first->second);
-    }
     const auto& owners = surface.packed().triangles.primitives;
     std::vector<std::uint32_t> result(owners.size());
-    for (std::size_t i = 0; i < result.size(); ++i)
-      result[i] = by_text[attribute->data<
-          std::int32_t>()[attribute->info.domain == Domain::primitive ? owners[i] : 0]];
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      const auto fresh = static_cast<std::uint32_t>(numbers.size());
+      result[i] =
+          numbers.try_emplace(std::string(without_level(texts[owners[i]])), fresh).first->second;
+    }
     return result;
   }
 
@@ -92,18 +90,13 @@ class SiteMatcher {
                   Eigen::Translation3d(simple.scene.shift().cast<double>())),
         to_simple_(to_model_.inverse()),
         for_normals_(map_for_normals(to_model_.linear())),
-        leans_(simple.places.size(), Vec3::Zero()) {
-    for (std::uint32_t vertex = 0; vertex < leans_.size(); ++vertex) {
-      if (simple.nodes[vertex] == vertex)
-        leans_[simple.places[vertex]] += unit_or(simple.normals[vertex], Vec3::Zero());
-    }
-    for (Vec3& lean : leans_) lean = unit_or(lean, Vec3::Zero());
+        lean_(simple, static_cast<float>(model.reach / simple.scale)) {
     if (!model.names.empty()) names_ = model.names_of(simple, "the model below");
   }
 
   std::optional<Site> match(const Site& site, std::vector<Crossing>& crossings) const {
     const Vec3 place = (to_model_ * site.origin.cast<double>()).cast<float>();
-    const Vec3 outward = (for_normals_ * lean_at(site).cast<double>()).normalized().cast<float>();
+    const Vec3 outward = (for_normals_ * lean_.at(site).cast<double>()).normalized().cast<float>();
     const float reach = model_.reach;
     const LocalRay ray{place + reach * outward, -outward, 0, 2 * reach};
     if (!is_traceable(ray.origin)) return std::nullopt;
@@ -155,13 +148,6 @@ class SiteMatcher {
   }
 
  private:
-  Vec3 lean_at(const Site& site) const {
-    const Triangle vertices = simple_.vertices_of(site.triangle);
-    Vec3 lean = Vec3::Zero();
-    for (int i = 0; i < 3; ++i) lean += site.weights[i] * leans_[simple_.places[vertices[i]]];
-    return lean.dot(site.face) > 0.1F ? lean : site.face;
-  }
-
   bool is_own(const Site& site, const Vec3& hit) const {
     const Vec3 place = (to_simple_ * hit.cast<double>()).cast<float>();
     return !is_traceable(place) ||
@@ -174,7 +160,7 @@ class SiteMatcher {
   Affine to_model_;  // Between the two Scenes' local coordinates.
   Affine to_simple_;
   Eigen::Matrix3d for_normals_;
-  std::vector<Vec3> leans_;  // By place.
+  Lean lean_;
   std::vector<std::uint32_t> names_;
 };
 
@@ -187,7 +173,7 @@ Bake measured_on_source(const Bake& bake, const BakeOptions& options) {
   matched.measure = [&bake, &options, model = std::make_shared<DetailedModel>(bake, options)](
                         const Surface& simple, std::size_t rays) -> Tracer {
     const std::vector<Site> sites =
-        bake.is_light ? sites_all_over(model->subject.surface, 65'536) : std::vector<Site>();
+        bake.is_light ? sites_all_over(model->subject.surface) : std::vector<Site>();
     const std::shared_ptr<SiteTracer> tracer = model->subject.tracer(
         {.count = rays, .sites = sites.size(), .site_at = [&](std::size_t i) { return sites[i]; }});
     tracer->prepare(part_of(options.progress, 0, 0));
@@ -196,7 +182,11 @@ Bake measured_on_source(const Bake& bake, const BakeOptions& options) {
                const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
       if (site.triangle == no_slot) return std::nullopt;
       const std::optional<Site> there = matcher->match(site, scratch.crossings);
-      std::optional<Reading> reading = there ? tracer->trace(*there, 0, scratch) : std::nullopt;
+      if (!there) {
+        ++scratch.misses;
+        return std::nullopt;
+      }
+      std::optional<Reading> reading = tracer->trace(*there, 0, scratch);
       if (reading) matcher->take_back(kind, reading->value);
       return reading;
     };

@@ -7,30 +7,32 @@
 
 namespace kiln::impl {
 
-/// Decides which results become 0 and 1. `is_bounded` says whether they are going where values
-/// belong between those: to a colour, or a texture.
+/// Whether values are going where they belong between 0 and 1: to a colour, or a texture.
+enum class Bounds : std::uint8_t { none, unit };
+
+/// Decides which results become 0 and 1.
 class RangeFinder {
  public:
   RangeFinder(const Bake& bake, const BakeOptions& options)
       : kind_(bake.quantity.kind), given_(options.range) {}
 
   /// Whether it has to see all values first.
-  bool depends_on_values(bool is_bounded) const {
-    return !given_ && is_bounded &&
+  bool depends_on_values(Bounds bounds) const {
+    return !given_ && bounds == Bounds::unit &&
            (kind_ == Quantity::Kind::length || kind_ == Quantity::Kind::curvature);
   }
 
-  void add(bool is_bounded, std::span<const Vec4> values) {
-    if (!depends_on_values(is_bounded)) return;
+  void add(Bounds bounds, std::span<const Vec4> values) {
+    if (!depends_on_values(bounds)) return;
     for (const Vec4& value : values) {
       if (!is_missing(value)) sizes_.push_back(std::abs(value.x()));
     }
   }
 
-  std::optional<Vec2> range_for(bool is_bounded) {
-    if (given_ || !is_bounded) return given_;
+  std::optional<Vec2> range_for(Bounds bounds) {
+    if (given_ || bounds == Bounds::none) return given_;
     if (kind_ == Quantity::Kind::direction) return Vec2(-1, 1);
-    if (!depends_on_values(is_bounded)) return std::nullopt;
+    if (!depends_on_values(bounds)) return std::nullopt;
     // From 0 up, or either side of 0, as far as all but the most extreme twentieth of the values
     // go.
     if (most_ == 0) {

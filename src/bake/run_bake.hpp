@@ -16,6 +16,9 @@ namespace kiln::impl {
 
 /// It has one of two ways to make its Tracer. What that is made from outlives it.
 struct Bake {
+  /// What is copied from another surface is right even where it is buried.
+  bool is_a_copy() const { return texel_grid > 0; }
+
   std::string_view usual_attribute;
   Quantity quantity;
   /// For a bake that reads the shape or a picture, given the rays to cast from each site.

@@ -161,7 +161,7 @@ BakeResult SceneBake::write(Detail& baked) {
   RangeFinder ranges(bake_, options_);
   std::map<const Detail*, Detail> versions;
   const auto finish = [&](BakedJob& part) {
-    part.baker->write(ranges.range_for(part.baker->writes_colour()));
+    part.baker->write(ranges.range_for(part.baker->bounds()));
     const BakeResult own = part.baker->result;
     total = {std::max(total.domain, own.domain), own.range,
              total.added_triangles + own.added_triangles,
@@ -183,8 +183,8 @@ BakeResult SceneBake::write(Detail& baked) {
         part_of(options_.progress, static_cast<float>(done), static_cast<float>(end)));
     done = end;
     spare -= std::min(spare, baker.result.added_triangles);
-    ranges.add(baker.writes_colour(), baker.values());
-    if (!ranges.depends_on_values(baker.writes_colour())) finish(part);  // Which frees its Scene.
+    ranges.add(baker.bounds(), baker.values());
+    if (!ranges.depends_on_values(baker.bounds())) finish(part);  // Which frees its Scene.
   }
   for (BakedJob& part : parts) {
     if (part.baker) finish(part);
@@ -211,15 +211,13 @@ BakeResult SceneBake::write_textures(Detail& baked) {
   }
 
   const auto stage = [&](float from, float to, std::size_t i) {
-    const float each = (to - from) / static_cast<float>(bakers.size());
-    return part_of(options_.progress, from + each * static_cast<float>(i),
-                   from + each * static_cast<float>(i + 1));
+    return nth_part_of(options_.progress, i, bakers.size(), from, to);
   };
   RangeFinder ranges(bake_, options_);
   std::size_t number = 0;
   for (TexelBaker& baker : bakers) baker.sample(ranges, stage(0, 0.95F, number++));
 
-  BakeResult result{.range = ranges.range_for(true)};
+  BakeResult result{.range = ranges.range_for(Bounds::unit)};
   std::map<const Detail*, Detail> versions;
   auto baker = bakers.begin();
   for (const BakeJob& job : jobs_) {

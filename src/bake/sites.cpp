@@ -76,7 +76,8 @@ Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weigh
   return {position + lift * face, normal, face, key, triangle, weights};
 }
 
-std::vector<Site> sites_all_over(const Surface& surface, double count) {
+std::vector<Site> sites_all_over(const Surface& surface, double wanted) {
+  const double count = std::min(wanted, 65'536.0);
   const auto spacing = static_cast<float>(std::sqrt(surface.area / count));
   std::vector<Site> sites;
   double due = 0.5;

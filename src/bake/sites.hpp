@@ -46,8 +46,9 @@ constexpr std::size_t sites_a_task(std::size_t rays) {
 Site face_site(const Surface& surface, std::uint32_t triangle, const Vec3& weights, float spacing,
                std::uint32_t key);
 
-/// About so many, spread evenly over the triangles that are baked.
-std::vector<Site> sites_all_over(const Surface& surface, double count);
+/// Spread evenly over the triangles that are baked, for a Tracer that looks round first. There are
+/// about as many as are wanted, or as many as that needs.
+std::vector<Site> sites_all_over(const Surface& surface, double wanted = unlimited);
 
 /// A site for each render vertex of a Scene that has an `N` stream.
 ///

@@ -17,6 +17,7 @@ struct TraceScratch {
   std::vector<Vec3> lights;
   std::vector<Crossing> crossings;
   std::vector<std::uint32_t> triangles;
+  std::size_t misses = 0;  ///< Counts the sites that found nothing on another model.
 };
 
 /// What was measured at a site. Variances are those of the largest channel.

@@ -144,7 +144,10 @@ class Transfer {
     const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
       return [&](const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
         const Found place = find(site, surface, scratch);
-        if (place.triangle == no_slot) return std::nullopt;
+        if (place.triangle == no_slot) {
+          ++scratch.misses;
+          return std::nullopt;
+        }
         return Reading{attribute
                            ? blend_corners(from_, *attribute, vertices_of(place), place.weights)
                            : colour.at(place.triangle, place.weights)};
@@ -326,15 +329,12 @@ TextureResult transfer_to_textures(Detail& detail, const Detail& source,
 
   const Transfer transfer(source, options);
   TextureResult total;
-  const auto count = static_cast<float>(attributes.size());
   for (std::size_t i = 0; i < attributes.size(); ++i) {
-    const auto done = static_cast<float>(i);
     const std::size_t images = total.images;
-    total = transfer.bake_texture(
-        detail, attributes[i],
-        {.group = options.group,
-         .progress = part_of(options.progress, done / count, (done + 1) / count),
-         .texture = options.texture});
+    total = transfer.bake_texture(detail, attributes[i],
+                                  {.group = options.group,
+                                   .progress = nth_part_of(options.progress, i, attributes.size()),
+                                   .texture = options.texture});
     total.images += images;
   }
   const bool is_for_colour = options.texture.slot.empty() || options.texture.slot == core_slots[0];
@@ -379,10 +379,8 @@ TransferResult transfer_attributes(Detail& detail, const Detail& source,
       attributes_named(store_of(held), options.attributes);
   Transfer transfer(held, options);
   const auto stage = [&](std::size_t i) {
-    const auto count =
-        static_cast<float>(attributes.size() * (options.fit == Fit::surface ? 2 : 1));
-    return part_of(options.progress, static_cast<float>(i) / count,
-                   static_cast<float>(i + 1) / count);
+    return nth_part_of(options.progress, i,
+                       attributes.size() * (options.fit == Fit::surface ? 2 : 1));
   };
   return all_or_nothing(store_of(detail), [&] {
     // Refining replaces primitives, so the selection is kept as a group meanwhile.

@@ -81,8 +81,18 @@ std::vector<T> parallel_collect(std::size_t count, std::size_t grain, const Body
 /// Throws `cancelled` if the Progress says so.
 void report(const Progress& progress, float fraction);
 
-/// The Progress of one stage of a call, which takes it from one fraction to another.
+/// The Progress of one stage of a call, which takes it from one fraction to another. It refers to
+/// the whole, which must outlive it.
 Progress part_of(const Progress& whole, float from, float to);
+
+/// That of one of some equal stages, which together take it from one fraction to another.
+inline Progress nth_part_of(const Progress& whole, std::size_t number, std::size_t count,
+                            float from = 0, float to = 1) {
+  const auto share = [&](std::size_t done) {
+    return from + (to - from) * static_cast<float>(done) / static_cast<float>(count);
+  };
+  return part_of(whole, share(number), share(number + 1));
+}
 
 /// Counts work done on any thread and reports it to a Progress from the thread that made the Meter.
 class Meter {

@@ -89,6 +89,14 @@ Vec4 encoded_pixel(const Vec4& pixel, FloatImage::Content content) {
   return encoded;
 }
 
+FloatImage in_floats(const Image& image, bool is_mask) {
+  FloatImage result{image.width, image.height, std::vector<Vec4>(image.pixels.size()),
+                    is_mask ? FloatImage::Content::data : FloatImage::Content::colour};
+  parallel_for(result.pixels.size(),
+               [&](std::uint32_t i) { result.pixels[i] = decode_pixel(image.pixels[i], is_mask); });
+  return result;
+}
+
 Image in_eight_bits(const FloatImage& image) {
   Image result{image.width, image.height, std::vector<Image::Pixel>(image.pixels.size())};
   parallel_for(result.pixels.size(), [&](std::uint32_t i) {

@@ -32,5 +32,6 @@ Vec4 blend_pixels(const FloatImage& image, const Vec2& uv);
 /// A pixel as a file of whole numbers has it: from 0 to 1, and in sRGB if it is a colour.
 Vec4 encoded_pixel(const Vec4& pixel, FloatImage::Content content);
 Image in_eight_bits(const FloatImage& image);
+FloatImage in_floats(const Image& image, bool is_mask);
 
 }  // namespace kiln::impl

@@ -45,8 +45,10 @@ SaveResult write_obj(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options);
 SaveResult write_gltf(const Detail& detail, const std::filesystem::path& path,
                       const SaveOptions& options);
+
+enum class Channels : std::uint8_t { all, needed };
 /// Throws `invalid_argument` for an image whose sizes disagree.
-Array<char> encode_png(const Image& image);
+Array<char> encode_png(const Image& image, Channels channels = Channels::all);
 /// As PNG with 8 or 16 bits a channel, or as OpenEXR with 32.
 Array<char> encode_image(const FloatImage& image, int bits);
 /// Throws `bad_file` or `limit_exceeded`, naming the path.

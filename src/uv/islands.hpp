@@ -1,7 +1,7 @@
 #pragma once
 
 #include "uv/plane_map.hpp"
-#include "uv/uv_mesh.hpp"
+#include "uv/uv_values.hpp"
 
 namespace kiln::impl {
 
@@ -26,7 +26,7 @@ struct Islands {
   std::uint32_t island_of(std::uint32_t triangle) const { return numbers[mesh.faces[triangle]]; }
 
   Array<Vec2> uvs;  ///< By vertex slot.
-  UvMesh mesh;
+  TriangleMesh mesh;
   std::vector<std::uint32_t> numbers;  ///< By face: its island.
   std::size_t count = 0;
 };

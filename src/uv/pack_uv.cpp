@@ -73,7 +73,7 @@ UvResult pack_uv(Detail& detail, const PackUvOptions& options) {
   Store& store = store_of(detail);
   report(options.progress, 0);
   Islands islands(store, Selected(store, options.group, Domain::primitive), options.attribute);
-  const UvMesh& mesh = islands.mesh;
+  const TriangleMesh& mesh = islands.mesh;
   if (islands.count == 0) return {};
 
   // The scales bring the islands to the size of the surface: each its own, or all together.

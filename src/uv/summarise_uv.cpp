@@ -1,8 +1,8 @@
 #include <kiln/uv/uv.hpp>
 
+#include "base/scan.hpp"
 #include "geo/select/queries.hpp"
 #include "uv/islands.hpp"
-#include "uv/scan.hpp"
 
 namespace kiln {
 namespace impl {
@@ -52,7 +52,7 @@ double share_covered_twice(const Islands& islands) {
 
 /// Over the triangles that have an area both on the surface and in the layout.
 void measure_stretch(const Islands& islands, UvSummary& summary) {
-  const UvMesh& mesh = islands.mesh;
+  const TriangleMesh& mesh = islands.mesh;
   double total = 0;
   double areas = 0;
   double angles = 0;
@@ -81,7 +81,7 @@ UvSummary summarise_uv(const Detail& detail, const std::string& attribute) {
   using namespace impl;
   const Store& store = store_of(detail);
   const Islands islands(store, Selected(all_of(store.primitives)), attribute);
-  const UvMesh& mesh = islands.mesh;
+  const TriangleMesh& mesh = islands.mesh;
   UvSummary summary{.charts = islands.count, .overlap = share_covered_twice(islands)};
   for (std::uint32_t triangle = 0; triangle < mesh.triangle_count(); ++triangle) {
     const double area = islands.area(triangle);

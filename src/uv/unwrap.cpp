@@ -50,7 +50,7 @@ UvResult unwrap(Detail& detail, const UnwrapOptions& options) {
       old && (!holds_reals(old->info, 2) || meaning_of(old->info.name).size == 3))
     expect_type(old->info, type_of<Vec2>);
   report(options.progress, 0);
-  UvMesh mesh(store, Selected(store, options.group, Domain::primitive));
+  TriangleMesh mesh(store, Selected(store, options.group, Domain::primitive));
   Cloth cloth(store, mesh, options);
   if (mesh.face_count() == 0) return {};
   Charts charts = cut_into_charts(cloth, options, part_of(options.progress, 0.05F, 0.7F));
@@ -82,7 +82,9 @@ UvResult unwrap(Detail& detail, const UnwrapOptions& options) {
                     .pages = 1,
                     .coverage = static_cast<float>(packing.coverage(silhouettes)),
                     .texels_per_unit = static_cast<float>(packing.scale * options.size / mesh.unit),
-                    .forced_cuts = options.only_seams ? charts.cuts : 0};
+                    .forced_cuts = options.only_seams ? charts.cuts : 0,
+                    .misshapen = static_cast<std::size_t>(
+                        std::ranges::count_if(charts.all, &Chart::is_misshapen))};
   });
 }
 

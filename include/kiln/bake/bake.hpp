@@ -52,11 +52,14 @@ struct TextureTarget {
   bool noisy = false;  ///< Leave out the noise filter.
 };
 
-/// What a bake to a texture did. The shares are of the polygons' area in the layout.
+/// What a bake to a texture did, and the shares of the polygons for which it could not do well.
 struct TextureResult {
   std::size_t images = 0;
   float overlapping = 0;  ///< Lies on other polygons, and shows their values.
   float outside = 0;      ///< Lies off the image.
+  float unmapped = 0;     ///< Has no area in the layout.
+  float missed = 0;       ///< Found nothing on the source.
+  float crowded = 0;      ///< Of the edges of charts: has no texel between it and another chart.
 };
 
 /// How a place on a simple model finds its own on a detailed one.

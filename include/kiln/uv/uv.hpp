@@ -37,6 +37,7 @@ struct UvResult {
   float coverage = 0;  ///< The share of the pages that polygons cover.
   float texels_per_unit = 0;
   std::size_t forced_cuts = 0;  ///< Those that had to be made despite `only_seams`.
+  std::size_t misshapen = 0;    ///< Polygons that cross themselves, and were laid out as circles.
 };
 
 /// Cuts the polygons into charts, flattens those, and packs them into the square from 0 to 1. No

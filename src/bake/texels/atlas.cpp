@@ -2,14 +2,14 @@
 
 #include <map>
 
+#include "base/scan.hpp"
 #include "uv/packing/packer.hpp"
-#include "uv/scan.hpp"
 
 namespace kiln::impl {
 namespace {
 
 /// Both split a polygon into the same triangles, in the same order.
-std::vector<std::uint32_t> surface_triangles(const Surface& surface, const UvMesh& mesh) {
+std::vector<std::uint32_t> surface_triangles(const Surface& surface, const TriangleMesh& mesh) {
   const auto& owners = surface.packed().triangles.primitives;
   std::vector<std::uint32_t> firsts(store_of(surface.detail).primitives.slots);
   for (auto triangle = static_cast<std::uint32_t>(owners.size()); triangle-- > 0;)
@@ -99,6 +99,7 @@ std::vector<Canvas> share_canvases(const Atlas& atlas, std::vector<Canvas> parts
 Atlas::Atlas(const Surface& own_surface, const Selected& primitives, const TextureTarget& target)
     : surface(own_surface),
       islands(store_of(surface.detail), primitives, target.uv),
+      materials(store_of(surface.detail), standard::material),
       size(*target.size),
       sources(surface_triangles(surface, islands.mesh)) {
   const std::vector<Eigen::Array2i> pages = pages_of(islands);
@@ -112,6 +113,7 @@ Atlas::Atlas(const Surface& own_surface, const Selected& primitives, const Textu
       const auto [a, b, c] = islands.corners(triangle);
       const Eigen::Array2f middle = (a + b + c).array() / 3 - page.cast<float>();
       area += std::abs(islands.area(triangle));
+      if (islands.area(triangle) == 0) share_unmapped += islands.mesh.area_vector(triangle).norm();
       if ((middle < 0).any() || (middle > 1).any())
         area_outside += std::abs(islands.area(triangle));
     });
@@ -120,16 +122,6 @@ Atlas::Atlas(const Surface& own_surface, const Selected& primitives, const Textu
   parts.reserve(by_material.size());
   for (auto& entry : by_material) parts.push_back(std::move(entry.second));
   canvases = share_canvases(*this, std::move(parts));
-}
-
-const std::string& Atlas::material_of(std::uint32_t face) const {
-  static const std::string none;
-  const Attribute* names =
-      store_of(surface.detail).find_per_primitive(standard::material, type_of<std::string>);
-  if (!names) return none;
-  const std::uint32_t row =
-      names->info.domain == Domain::primitive ? islands.mesh.primitives[face] : 0;
-  return names->strings->texts()[names->data<std::int32_t>()[row]];
 }
 
 }  // namespace kiln::impl

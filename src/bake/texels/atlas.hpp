@@ -3,6 +3,7 @@
 #include <kiln/bake/bake.hpp>
 
 #include "bake/surface.hpp"
+#include "geo/attributes/numbers.hpp"
 #include "uv/islands.hpp"
 
 namespace kiln::impl {
@@ -25,17 +26,21 @@ struct Atlas {
     return size * Vec2d(uv.x(), 1 - uv.y());
   }
   /// Empty for none.
-  const std::string& material_of(std::uint32_t face) const;
+  std::string_view material_of(std::uint32_t face) const {
+    return materials[islands.mesh.primitives[face]];
+  }
 
   const Surface& surface;
   Islands islands;
+  PrimitiveText materials;
   int size;
   std::vector<std::uint32_t>
       sources;  ///< By triangle: the Surface's, or `no_slot` if it has no area.
   /// Materials share one unless they lie on each other. Each page has its own.
   std::vector<Canvas> canvases;
-  double area = 0;          ///< In the layout, as is the next.
-  double area_outside = 0;  ///< Off its page.
+  double area = 0;            ///< In the layout, as is the next.
+  double area_outside = 0;    ///< Off its page.
+  double share_unmapped = 0;  ///< Of the surface: what has no area in the layout.
 };
 
 }  // namespace kiln::impl

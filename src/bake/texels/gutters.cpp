@@ -51,7 +51,7 @@ void spread_values(TexelGrid& texels, std::vector<std::uint8_t>& has_value,
 
 }  // namespace
 
-bool fill_gutters(TexelGrid& texels) {
+void fill_gutters(TexelGrid& texels, EmptyIslands empty) {
   std::vector<std::uint8_t> has_value(texels.values.size());
   std::atomic<bool> has_buried = false;
   parallel_for(has_value.size(), [&](std::uint32_t texel) {
@@ -63,9 +63,28 @@ bool fill_gutters(TexelGrid& texels) {
     spread_values(texels, has_value, [&](std::size_t from, std::size_t to) {
       return texels.islands[from] == texels.islands[to];
     });
+    for (std::size_t texel = 0; texel < has_value.size() && empty == EmptyIslands::left; ++texel) {
+      if (texels.islands[texel] != no_slot) has_value[texel] = 1;
+    }
   }
   spread_values(texels, has_value, [](std::size_t /*from*/, std::size_t /*to*/) { return true; });
-  return has_value[0] != 0;
+}
+
+double share_crowded(const TexelGrid& texels) {
+  double edges = 0;
+  double crowded = 0;
+  for (int y = 0; y + 1 < texels.size; ++y) {
+    for (int x = 0; x + 1 < texels.size; ++x) {
+      const std::uint32_t own = texels.islands[texels.at(x, y)];
+      for (const std::uint32_t other :
+           {texels.islands[texels.at(x + 1, y)], texels.islands[texels.at(x, y + 1)]}) {
+        if (own == other) continue;
+        ++edges;
+        if (own != no_slot && other != no_slot) ++crowded;
+      }
+    }
+  }
+  return edges > 0 ? crowded / edges : 0;
 }
 
 }  // namespace kiln::impl

@@ -4,7 +4,7 @@
 // a chart of any thinness gets values.
 
 #include "bake/texels/texel_grid.hpp"
-#include "uv/scan.hpp"
+#include "base/scan.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -86,6 +86,8 @@ class TexelBand {
       const Site site = face_site(atlas_.surface, atlas_.sources[own.triangle],
                                   own.weights_at(place.at), own.spacing, key * pattern_.sites + i);
       const std::optional<Reading> reading = read(site, scratch_);
+      ++tallies.sites;
+      tallies.missed += static_cast<double>(std::exchange(scratch_.misses, 0));
       if (!reading) continue;
       sum.value += reading->value;
       sum.soft += reading->soft;

@@ -42,7 +42,7 @@ class Stitcher {
       size = std::max(size, texels_.values[first[i].texel].cwiseAbs().maxCoeff());
     }
     // So large a step is a real edge, such as that of a painted face.
-    if (gap.cwiseAbs().maxCoeff() > size / 4) return;
+    if (is_missing(gap) || gap.cwiseAbs().maxCoeff() > size / 4) return;
     const auto row = static_cast<int>(gaps_.size());
     gaps_.push_back(gap);
     for (const Share& share : first)
@@ -113,7 +113,7 @@ class Stitcher {
 }  // namespace
 
 void stitch_seams(const Atlas& atlas, const Canvas& canvas, TexelGrid& texels) {
-  const UvMesh& mesh = atlas.islands.mesh;
+  const TriangleMesh& mesh = atlas.islands.mesh;
   std::vector<bool> is_here(mesh.face_count());
   for (const std::uint32_t face : canvas.faces) is_here[face] = true;
   const Eigen::AlignedBox2d image(Vec2d::Constant(-1), Vec2d::Constant(atlas.size + 1));

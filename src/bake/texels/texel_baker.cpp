@@ -45,9 +45,11 @@ TexelBaker::TexelBaker(Subject& subject, const TextureSlot& slot)
 
 TexelPattern TexelBaker::choose_pattern() const {
   if (const int grid = subject_.bake.texel_grid; grid > 0) return {grid, grid * grid};
-  // Fewer than eight rays from a site would not fill a packet.
+  // Fewer than eight rays from a site would not fill a packet. But a lone site is off the texel's
+  // middle, which shows as noise wherever the value slopes.
   const int samples = subject_.options.samples;
-  return {2, samples >= 32 ? 4 : samples >= 16 ? 2 : 1};
+  if (samples < 4) return {1, 1};
+  return {2, samples >= 32 ? 4 : 2};
 }
 
 /// It marks the connected pieces on which it reads anything, if it is given any marks.
@@ -72,7 +74,7 @@ void TexelBaker::sample(RangeFinder& ranges, const Progress& progress) {
   const Bake& bake = subject_.bake;
   const BakeOptions& options = subject_.options;
   const TexelPattern pattern = choose_pattern();
-  const double texel_count = std::clamp(atlas_.area * atlas_.size * atlas_.size, 1024.0, 65'536.0);
+  const double texel_count = std::max(atlas_.area * atlas_.size * atlas_.size, 1024.0);
   const std::vector<Site> sites = bake.is_light && bake.gather
                                       ? sites_all_over(subject_.surface, texel_count)
                                       : std::vector<Site>();
@@ -81,38 +83,41 @@ void TexelBaker::sample(RangeFinder& ranges, const Progress& progress) {
                        .sites = sites.size(),
                        .site_at = [&](std::size_t i) { return sites[i]; }});
   tracer->prepare(part_of(progress, 0, 0));
-  // What is copied from another surface is right even where it is buried.
-  const bool heeds_burial = bake.texel_grid == 0;
+  const bool heeds_burial = !bake.is_a_copy();
   if (heeds_burial)
     tracer->drop_buried(bake.gather ? options.ground : std::nullopt,
                         options.filter ? nullptr : &subject_.pieces());
   std::vector<std::atomic<bool>> is_seen(heeds_burial ? subject_.pieces().bounds().size() : 0);
 
-  const auto count = static_cast<float>(atlas_.canvases.size());
+  const auto stage = [&](float from, float to, std::size_t canvas) {
+    return nth_part_of(progress, canvas, atlas_.canvases.size(), from, to);
+  };
   const bool is_filtered = bake.is_noisy && !options.texture.noisy;
   for (const Canvas& canvas : atlas_.canvases) {
-    const auto number = static_cast<float>(grids_.size());
-    const Progress own = part_of(progress, number / count, (number + 1) / count);
-    TexelGrid& texels = grids_.emplace_back(atlas_.size, is_filtered, is_filtered && bake.is_light);
+    TexelGrid& texels = grids_.emplace_back(atlas_.size);
+    if (is_filtered) texels.variances.resize(texels.values.size());
+    if (is_filtered && bake.is_light) texels.sharp_parts.resize(texels.values.size());
     tallies += sample_texels(
         atlas_, canvas, pattern, [](std::uint32_t /*triangle*/) { return true; },
-        reader(*tracer, 0, is_seen), texels, part_of(own, 0, 0.85F));
+        reader(*tracer, 0, is_seen), texels, stage(0, 0.85F, grids_.size() - 1));
+    crowded = std::max(crowded, share_crowded(texels));
+  }
 
-    // A piece that is buried all over is taken to be seen from within, as a room is in its
-    // building.
-    const auto is_enclosed = [&](std::uint32_t triangle) {
-      const std::uint32_t source = atlas_.sources[triangle];
-      return source != no_slot && !is_seen[subject_.pieces().of(source)];
-    };
-    const auto has_enclosed = [&](std::uint32_t face) {
-      return is_enclosed(atlas_.islands.mesh.first_triangles[face]);
-    };
-    if (heeds_burial && std::ranges::any_of(canvas.faces, has_enclosed))
-      sample_texels(atlas_, canvas, pattern, is_enclosed, reader(*tracer, 1, {}), texels,
-                    part_of(own, 0.85F, 0.9F));
-
-    if (is_filtered) filter_texels(texels, part_of(own, 0.9F, 1));
-    ranges.add(true, texels.values);
+  // A piece that is buried all over is taken to be seen from within, as a room is in its building.
+  const auto is_enclosed = [&](std::uint32_t triangle) {
+    const std::uint32_t source = atlas_.sources[triangle];
+    return source != no_slot && !is_seen[subject_.pieces().of(source)];
+  };
+  const auto has_enclosed = [&](std::uint32_t face) {
+    return is_enclosed(atlas_.islands.mesh.first_triangles[face]);
+  };
+  for (std::size_t i = 0; i < grids_.size(); ++i) {
+    const Progress own = stage(0.85F, 1, i);
+    if (heeds_burial && std::ranges::any_of(atlas_.canvases[i].faces, has_enclosed))
+      sample_texels(atlas_, atlas_.canvases[i], pattern, is_enclosed, reader(*tracer, 1, {}),
+                    grids_[i], part_of(own, 0, 0.3F));
+    if (is_filtered) filter_texels(grids_[i], part_of(own, 0.3F, 1));
+    ranges.add(Bounds::unit, grids_[i].values);
   }
 }
 
@@ -129,11 +134,9 @@ void TexelBaker::write(const std::optional<Vec2>& range, Detail& detail, const P
       value = subject_.display.toned(value);
       if (range) value = in_range(value, *range);
     });
-    if (fill_gutters(texels)) {
-      has_values = true;
-      // The two sides of a seam have frames of their own, and so differ by right in a normal map.
-      if (!slot_.is_normal_map()) stitch_seams(atlas_, canvas, texels);
-    }
+    fill_gutters(texels, tallies.missed > 0 ? EmptyIslands::left : EmptyIslands::filled);
+    // The two sides of a seam have frames of their own, and so differ by right in a normal map.
+    if (!slot_.is_normal_map()) stitch_seams(atlas_, canvas, texels);
     images.push_back(slot_.paint(atlas_, canvas, std::move(texels.values)));
     meter.advance(1);
   }
@@ -150,17 +153,19 @@ TextureResult report_of(const std::list<TexelBaker>& bakers, const BakeOptions& 
     tallies += baker.tallies;
     area += baker.atlas().area;
     outside += baker.atlas().area_outside;
+    result.unmapped = std::max(result.unmapped, static_cast<float>(baker.atlas().share_unmapped));
+    result.crowded = std::max(result.crowded, static_cast<float>(baker.crowded));
   }
   if (result.images == 0) return result;
   if (area == 0)
     fail(ErrorCode::invalid_argument, "'{}' gives the polygons no area; 'unwrap' lays them out",
          options.texture.uv);
-  if (options.source && tallies.covered > 0 &&
-      std::ranges::none_of(bakers, &TexelBaker::has_values))
+  if (options.source && tallies.sites > 0 && tallies.missed == tallies.sites)
     fail(ErrorCode::invalid_argument,
          "the source is nowhere within the distance{}; do the two models lie in one place?",
          options.matching.by_name ? " under the same name" : "");
   result.overlapping = static_cast<float>(tallies.overlapped / std::max(tallies.covered, 1.0));
+  result.missed = static_cast<float>(tallies.missed / std::max(tallies.sites, 1.0));
   result.outside = static_cast<float>(outside / area);
   return result;
 }

@@ -21,7 +21,7 @@ class TexelBaker {
   void write(const std::optional<Vec2>& range, Detail& detail, const Progress& progress);
 
   Tallies tallies;
-  bool has_values = false;  ///< Anything was read at all.
+  double crowded = 0;
 
  private:
   TexelPattern choose_pattern() const;

@@ -15,13 +15,10 @@ namespace {
 
 /// How many polygons have each material.
 std::map<std::string_view, std::size_t> count_users(const Store& store) {
-  const Attribute* names = store.find_per_primitive(standard::material, type_of<std::string>);
+  const PrimitiveText names(store, standard::material);
   std::map<std::string_view, std::size_t> users;
-  if (!names) return users;
   store.primitives.for_each([&](std::uint32_t primitive) {
-    const std::uint32_t row = names->info.domain == Domain::primitive ? primitive : 0;
-    if (!store.corners[primitive].open)
-      ++users[names->strings->texts()[names->data<std::int32_t>()[row]]];
+    if (!store.corners[primitive].open) ++users[names[primitive]];
   });
   return users;
 }
@@ -39,13 +36,15 @@ TextureSlot::TextureSlot(const Bake& bake, const BakeOptions& options)
   if (name_.empty() || name_.find('.') < name_.size() || channel_ >= channels)
     fail(ErrorCode::invalid_argument,
          "'{}' is no slot, nor one with a channel that can hold the result", excerpt(given));
+  if (name_ == core_slots[2] && channel_ < 0 && quantity_.kind != Quantity::Kind::direction &&
+      quantity_.kind != Quantity::Kind::plain)
+    fail(ErrorCode::invalid_argument,
+         "the slot 'normal' is for directions, which 'bake-normals' makes");
   if (const auto* core = std::ranges::find(core_slots, name_); core != core_slots.end())
     core_ = core_textures[core - core_slots.begin()];
 
   using enum FloatImage::Content;
-  const bool is_whole_colour =
-      channel_ < 0 && (bake.is_light || quantity_.kind == Quantity::Kind::paint);
-  content_ = is_colour_slot(name_) || (is_whole_colour && !core_) ? colour : data;
+  content_ = is_colour_slot(name_) ? colour : data;
   if (content_ == colour && bake.is_light) content_ = light;
   if (content_ == data && bake.has_green_down) content_ = directx_normals;
 }
@@ -96,11 +95,7 @@ std::vector<Vec4> TextureSlot::old_values(const Atlas& atlas, const Canvas& canv
   if (is_one && first->image->width == atlas.size && first->image->height == atlas.size) {
     if (first->baked && first->baked->pixels.size() == first->image->pixels.size())
       return first->baked->pixels;
-    std::vector<Vec4> values(first->image->pixels.size());
-    parallel_for(values.size(), [&](std::uint32_t i) {
-      values[i] = decode_pixel(first->image->pixels[i], is_mask);
-    });
-    return values;
+    return in_floats(*first->image, is_mask).pixels;
   }
 
   // Case 3: it is baked across from wherever it lies on the surface.
@@ -118,10 +113,11 @@ std::vector<Vec4> TextureSlot::old_values(const Atlas& atlas, const Canvas& canv
     return Reading{blended_texel_at(
         *texture, surface.interpolate(*uvs, site.triangle, site.weights).head<2>(), is_mask)};
   };
-  TexelGrid texels(atlas.size, false, false);
+  TexelGrid texels(atlas.size);
   sample_texels(atlas, canvas, {2, 4}, [](std::uint32_t /*triangle*/) { return true; }, read,
                 texels, {});
-  if (!fill_gutters(texels)) std::ranges::fill(texels.values, blank());
+  fill_gutters(texels, EmptyIslands::filled);
+  std::ranges::replace_if(texels.values, is_missing, blank());
   return std::move(texels.values);
 }
 
@@ -174,13 +170,18 @@ void TextureSlot::attach(const Atlas& atlas, std::vector<FloatImage> images, Det
   for (std::uint32_t face = 0; face < atlas.islands.mesh.face_count(); ++face)
     --unbaked[atlas.material_of(face)];
 
+  const bool has_pages = std::ranges::any_of(
+      atlas.canvases, [](const Canvas& each) { return (each.page != 0).any(); });
   std::set<std::string_view> changed;
   for (std::size_t i = 0; i < images.size(); ++i) {
     const Canvas& canvas = atlas.canvases[i];
     const bool is_first_page = (canvas.page == 0).all();
+    // Among several, a page is known by its number in UDIM.
+    const std::string page =
+        has_pages ? fmt::format("_{}", 1001 + canvas.page.x() + 10 * canvas.page.y()) : "";
     const Wrap wrap = is_first_page ? Wrap::clamp : Wrap::repeat;
     const Texture texture{.image = std::make_shared<const Image>(in_eight_bits(images[i])),
-                          .name = name_,
+                          .name = name_ + page,
                           .uv_set = uv_set_,
                           .wrap_u = wrap,
                           .wrap_v = wrap,
@@ -199,10 +200,8 @@ void TextureSlot::attach(const Atlas& atlas, std::vector<FloatImage> images, Det
         detail.set_material(std::string(name), material);
         continue;
       }
-      // A page is known by its number in UDIM.
       std::string wanted(name.empty() ? "baked" : name);
-      if (!is_first_page)
-        wanted += fmt::format("_{}", 1001 + canvas.page.x() + 10 * canvas.page.y());
+      if (!is_first_page && !wanted.ends_with(page)) wanted += page;
       const std::string copy =
           free_name(wanted, detail.materials().size(), [&](const std::string& each) {
             return !detail.materials().contains(each) && !unbaked.contains(each);

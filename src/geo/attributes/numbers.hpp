@@ -36,6 +36,24 @@ ComponentName split_component(std::string_view name);
 /// they touch. Without an `N` of their own, primitives see their true normals. Throws `not_found`.
 Attribute seen_from(const Store& store, Domain domain, std::string_view name);
 
+/// The text that each primitive has under a name, of its own or from the detail. It is empty if
+/// there is none.
+class PrimitiveText {
+ public:
+  PrimitiveText(const Store& store, std::string_view name)
+      : attribute_(store.find_per_primitive(name, type_of<std::string>)) {}
+
+  explicit operator bool() const { return attribute_ != nullptr; }
+  std::string_view operator[](std::uint32_t primitive) const {
+    if (!attribute_) return {};
+    const std::uint32_t row = attribute_->info.domain == Domain::primitive ? primitive : 0;
+    return attribute_->strings->texts()[attribute_->data<std::int32_t>()[row]];
+  }
+
+ private:
+  const Attribute* attribute_;
+};
+
 /// One number for each element, named as "mask" or "P.y".
 class Channel {
  public:

@@ -21,7 +21,7 @@ inline constexpr std::string_view light_slot = "light";
 
 /// Whether a slot's bytes are sRGB.
 constexpr bool is_colour_slot(std::string_view slot) {
-  return slot == core_slots[0] || slot == core_slots[1] || slot == light_slot;
+  return slot == core_slots[0] || slot == core_slots[1] || slot.starts_with(light_slot);
 }
 
 /// Visits the core textures, the carried ones and the extra ones, whether they are set or not.

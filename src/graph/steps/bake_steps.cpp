@@ -216,6 +216,16 @@ void warn_of_layout(const TextureResult& result, const std::string& uv, Warnings
   };
   warn(result.overlapping, "overlaps other polygons, and shows their values");
   warn(result.outside, "lies off the image");
+  warn(result.unmapped, "is missing from the layout");
+  if (result.crowded > 0.1F && result.overlapping < 0.001F)
+    warnings.push_back(
+        fmt::format("charts of '{}' are under a texel apart, and bleed into each other; 'unwrap' "
+                    "or 'pack-uv' for this --size",
+                    uv));
+  if (result.missed > 0.005F)
+    warnings.push_back(fmt::format(
+        "{:.3g}% of the texels found nothing on the source; a greater distance may reach it",
+        100 * result.missed));
 }
 
 template <class Options>

@@ -18,8 +18,8 @@ void warn_of_stale_textures(StepCall& call, const Detail& before, const std::str
     });
     if (!reads_it) continue;
     call.warnings.push_back(
-        fmt::format("the textures of '{}' were made for the old '{}'; bake them across with "
-                    "'transfer --texture', or lay out another --attribute",
+        fmt::format("the textures of '{}' were made for the old '{}'; bake them again, or the "
+                    "colour across with 'transfer --texture', or lay out another --attribute",
                     excerpt(entry.first), attribute));
     return;
   }
@@ -33,6 +33,11 @@ UvResult run_unwrap(StepCall& call, const UnwrapOptions& options) {
     call.warnings.push_back(
         fmt::format("the seams do not let the surface lie flat, so more cuts were made: {}",
                     result.forced_cuts));
+  if (result.misshapen > 0)
+    call.warnings.push_back(
+        fmt::format("polygons that cross themselves were laid out as circles; 'triangulate' keeps "
+                    "their shapes: {}",
+                    result.misshapen));
   return result;
 }
 

@@ -1,4 +1,5 @@
-// A file has only the channels that its picture needs: grey or colour, with or without alpha.
+// A baked picture's file has only the channels that it needs: grey or colour, with or without
+// alpha.
 
 #include <algorithm>
 #include <cstdlib>
@@ -22,11 +23,15 @@ Array<char> adopt_bytes(void* bytes, std::size_t size) {
 }
 
 template <class Sample>
-Array<char> png_of(int width, int height, std::span<const std::array<Sample, 4>> pixels) {
-  const bool has_hue = std::ranges::any_of(
-      pixels, [](const auto& each) { return each[0] != each[1] || each[0] != each[2]; });
-  const bool has_alpha = std::ranges::any_of(
-      pixels, [](const auto& each) { return each[3] < std::numeric_limits<Sample>::max(); });
+Array<char> png_of(int width, int height, std::span<const std::array<Sample, 4>> pixels,
+                   Channels wanted) {
+  const bool has_hue = wanted == Channels::all || std::ranges::any_of(pixels, [](const auto& each) {
+                         return each[0] != each[1] || each[0] != each[2];
+                       });
+  const bool has_alpha =
+      wanted == Channels::all || std::ranges::any_of(pixels, [](const auto& each) {
+        return each[3] < std::numeric_limits<Sample>::max();
+      });
   const std::size_t channels = (has_hue ? 3 : 1) + (has_alpha ? 1 : 0);
   Array<Sample> samples(channels * pixels.size());
   parallel_for(pixels.size(), [&](std::size_t i) {
@@ -70,7 +75,7 @@ Array<char> png_of(const FloatImage& image) {
         top * encoded_pixel(filed_pixel(image, i), image.content).array() + 0.5F;
     Eigen::Map<Eigen::Array<Sample, 4, 1>>(pixels[i].data()) = scaled.cast<Sample>();
   });
-  return png_of<Sample>(image.width, image.height, pixels);
+  return png_of<Sample>(image.width, image.height, pixels, Channels::needed);
 }
 
 Array<char> exr_of(const FloatImage& image) {
@@ -111,9 +116,9 @@ Array<char> exr_of(const FloatImage& image) {
 
 }  // namespace
 
-Array<char> encode_png(const Image& image) {
+Array<char> encode_png(const Image& image, Channels channels) {
   check_image(image);
-  return png_of<std::uint8_t>(image.width, image.height, image.pixels);
+  return png_of<std::uint8_t>(image.width, image.height, image.pixels, channels);
 }
 
 Array<char> encode_image(const FloatImage& image, int bits) {

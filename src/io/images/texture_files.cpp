@@ -64,8 +64,9 @@ std::vector<LoosePicture> loose_pictures(const Detail& detail) {
         const void* source =
             texture.encoded ? static_cast<const void*>(texture.encoded.get()) : texture.image.get();
         if (!texture.is_set() || !texture.path.empty() || !seen.insert(source).second) return;
+        // A baked one is named for its slot, and any page.
         pictures.push_back(
-            {texture, std::string(slot),
+            {texture, texture.baked && !texture.name.empty() ? texture.name : std::string(slot),
              each.name.empty() ? entry.first : fmt::format("{}_{}", each.name, entry.first)});
       };
       for (std::size_t i = 0; i < core_slots.size(); ++i)
@@ -82,13 +83,7 @@ std::shared_ptr<const FloatImage> floats_in(const LoosePicture& picture, const L
   if (picture.texture.baked) return picture.texture.baked;
   const std::shared_ptr<const Image> image = pixels_of(picture.texture, picture.owner, limits);
   const bool is_colour = is_colour_slot(picture.slot);
-  auto floats = std::make_shared<FloatImage>(
-      FloatImage{image->width, image->height, std::vector<Vec4>(image->pixels.size()),
-                 is_colour ? FloatImage::Content::colour : FloatImage::Content::data});
-  parallel_for(image->pixels.size(), [&](std::uint32_t i) {
-    floats->pixels[i] = decode_pixel(image->pixels[i], !is_colour);
-  });
-  return floats;
+  return std::make_shared<FloatImage>(in_floats(*image, !is_colour));
 }
 
 void write_bytes(OutputFile& file, const Array<char>& bytes) {
@@ -99,9 +94,9 @@ void write_bytes(OutputFile& file, const Array<char>& bytes) {
 }  // namespace
 
 bool is_too_bright(const Texture& texture) {
-  return texture.baked && texture.baked->content == FloatImage::Content::light &&
-         std::ranges::any_of(texture.baked->pixels,
-                             [](const Vec4& each) { return each.maxCoeff() > 1.01F; });
+  return texture.baked && std::ranges::any_of(texture.baked->pixels, [](const Vec4& each) {
+           return each.maxCoeff() > 1.01F;
+         });
 }
 
 Detail with_baked_files(Detail detail, const std::filesystem::path& model,
@@ -155,10 +150,11 @@ SaveTexturesResult save_textures(const Detail& detail, const std::filesystem::pa
       result.warnings.push_back(fmt::format("a texture is left out: {}", fault.what()));
       continue;
     }
-    const int bits = options.bits.value_or(image->content == FloatImage::Content::light ? 32 : 8);
+    const int bits = options.bits.value_or(
+        image->content == FloatImage::Content::light || is_too_bright(each.texture) ? 32 : 8);
     if (bits < 32 && is_too_bright(each.texture))
       result.warnings.push_back(
-          fmt::format("light above 1 is clipped in '{}'; --bits 32 keeps it", each.stem));
+          fmt::format("values above 1 are clipped in '{}'; --bits 32 keeps them", each.stem));
     result.files.push_back(folder / (each.stem + (bits == 32 ? ".exr" : ".png")));
     write_bytes(files.emplace_back(result.files.back()), encode_image(*image, bits));
     meter.advance(1);

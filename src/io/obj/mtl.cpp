@@ -15,6 +15,7 @@
 #include "base/text.hpp"
 #include "geo/materials/textures.hpp"
 #include "io/file.hpp"
+#include "io/images/texture_files.hpp"
 #include "io/obj/obj_text.hpp"
 
 namespace kiln::impl {
@@ -212,7 +213,10 @@ void warn_of_mtl_losses(Export& job) {
     }
     if (material.metallic_roughness_texture.is_set()) lost.insert("the metallic-roughness texture");
     if (material.occlusion_texture.is_set()) lost.insert("the occlusion texture");
-    if (!material.extra_textures.empty()) lost.insert("its extra textures");
+    for_each_texture(material, [&](const Texture& texture) {
+      if (is_too_bright(texture)) job.warn(clipped_texture_warning);
+    });
+    if (!material.extra_textures.empty()) lost.insert("the names of its extra textures");
     if (material.alpha_mode == AlphaMode::mask) lost.insert("the alpha cutoff");
     if (material.unlit) lost.insert("that it is unlit");
     if (material.carried.find("\"extensions\"") != std::string::npos)

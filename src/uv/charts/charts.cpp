@@ -92,7 +92,7 @@ class Mender {
   };
 
   std::map<Pair, Seam> find_seams() const {
-    const UvMesh& mesh = cloth_.mesh;
+    const TriangleMesh& mesh = cloth_.mesh;
     Array<std::uint32_t>& owners = cloth_.face_numbers;
     for (std::uint32_t chart = 0; chart < charts_.size(); ++chart) {
       for (const std::uint32_t face : charts_[chart].faces) owners[face] = chart;
@@ -118,6 +118,7 @@ class Mender {
       const Chart& b = charts_[pair.second];
       const double area = a.silhouette.area + b.silhouette.area;
       const double load = (a.load * a.silhouette.area + b.load * b.silhouette.area) / area;
+      // Two of a size that each have most of the stretch that they may would have too much as one.
       const bool is_hopeless =
           load > 0.7 && std::min(a.silhouette.area, b.silhouette.area) > area / 9;
       if (!is_hopeless && !tried_.contains(pair))

@@ -13,7 +13,7 @@ namespace kiln::impl {
 namespace {
 
 void measure_faces(Cloth& cloth) {
-  const UvMesh& mesh = cloth.mesh;
+  const TriangleMesh& mesh = cloth.mesh;
   parallel_for(mesh.face_count(), [&](std::uint32_t face) {
     Vec3d normal = Vec3d::Zero();
     Vec3d sum = Vec3d::Zero();
@@ -57,7 +57,7 @@ struct Fold {
 };
 
 Array<Fold> find_folds(const Store& store, const Cloth& cloth) {
-  const UvMesh& mesh = cloth.mesh;
+  const TriangleMesh& mesh = cloth.mesh;
   const Attribute* normals = store.find(standard::normal);
   if (normals && !holds_reals(normals->info, 3)) normals = nullptr;
   const auto normal_at = [&](std::uint32_t side) {
@@ -97,7 +97,7 @@ void price_edges(std::span<const Fold> folds, Cloth& cloth) {
   });
 }
 
-void cut_given_seams(const Store& store, const std::string& pattern, UvMesh& mesh) {
+void cut_given_seams(const Store& store, const std::string& pattern, TriangleMesh& mesh) {
   if (pattern.empty()) return;
   const Selected seams(store, pattern, ElementKind::edge);
   for (std::uint32_t side = 0; side < mesh.twins.size(); ++side) {
@@ -108,7 +108,7 @@ void cut_given_seams(const Store& store, const std::string& pattern, UvMesh& mes
 
 /// Visits each edge that still joins two faces, once.
 template <class Visit>
-void for_each_joint(const UvMesh& mesh, const Visit& visit) {
+void for_each_joint(const TriangleMesh& mesh, const Visit& visit) {
   for (std::uint32_t face = 0; face < mesh.face_count(); ++face) {
     mesh.for_each_neighbour(face, [&](std::uint32_t side, std::uint32_t other) {
       if (face < other) visit(side, face, other);
@@ -131,7 +131,7 @@ struct FlatRegions {
 
 /// Each grows from a seed, and is held to its normal so that it cannot curl.
 FlatRegions find_flat_regions(const Cloth& cloth) {
-  const UvMesh& mesh = cloth.mesh;
+  const TriangleMesh& mesh = cloth.mesh;
   FlatRegions flats{{}, std::vector(mesh.face_count(), no_slot)};
   const double level = std::cos(radians(0.1));
   FaceList reached;
@@ -158,9 +158,9 @@ FlatRegions find_flat_regions(const Cloth& cloth) {
   return flats;
 }
 
-/// A normal map cannot cross a sharp edge where the shading breaks, so that is always cut. Other
-/// sharp edges are cut where they fence a region off and one side is flat. That takes a box apart,
-/// and leaves the creases of a coarse scan.
+/// A normal map cannot cross an edge where the shading breaks, so that is cut unless it is a mere
+/// facet of a curved surface. Other sharp edges are cut where they fence a region off and one side
+/// is flat. That takes a box apart, and leaves the creases of a coarse scan.
 void cut_hard_edges(std::span<const Fold> folds, const FlatRegions& flats, Cloth& cloth) {
   // Half a degree keeps the sides of a hexagon from being decided by rounding.
   const double sharp = radians(NormalsOptions().cusp_degrees + 0.5);
@@ -181,9 +181,10 @@ void cut_hard_edges(std::span<const Fold> folds, const FlatRegions& flats, Cloth
   });
 
   for_each_joint(cloth.mesh, [&](std::uint32_t side, std::uint32_t face, std::uint32_t other) {
-    const bool is_hard = is_sharp(side) && folds[side].splits_normals;
-    const bool is_fence = regions.find(face) != regions.find(other) &&
-                          (flats.is_meant(face) || flats.is_meant(other));
+    const bool has_flat_side = flats.is_meant(face) || flats.is_meant(other);
+    const bool is_chamfer = has_flat_side && std::abs(folds[side].angle) > sharp / 2;
+    const bool is_hard = folds[side].splits_normals && (is_sharp(side) || is_chamfer);
+    const bool is_fence = regions.find(face) != regions.find(other) && has_flat_side;
     const bool is_jump = stretch_of(cloth.densities[face] / cloth.densities[other]) > 1.19;
     if (is_hard || is_fence || is_jump) cloth.mesh.cut(side);
   });
@@ -205,6 +206,7 @@ void find_panels(const FlatRegions& flats, Cloth& cloth) {
     for (const std::uint32_t face : piece) {
       const std::uint32_t region = flats.numbers[face];
       const double area = flats.all[region].area;
+      // About three times and a hundredth, but off the round numbers that models are drawn in.
       const bool stands_out = area > 2.9 * largest_beside[region] && area > piece_area / 97;
       if (stands_out && flats.is_meant(face)) cloth.panels[face] = region;
     }
@@ -213,7 +215,7 @@ void find_panels(const FlatRegions& flats, Cloth& cloth) {
 
 }  // namespace
 
-Cloth::Cloth(const Store& store, UvMesh& uncut, const UnwrapOptions& options)
+Cloth::Cloth(const Store& store, TriangleMesh& uncut, const UnwrapOptions& options)
     : mesh(uncut),
       costs(mesh.vertices.size()),
       centres(mesh.face_count()),

@@ -5,7 +5,7 @@
 
 #include <kiln/uv/uv.hpp>
 
-#include "uv/uv_mesh.hpp"
+#include "uv/uv_values.hpp"
 
 namespace kiln::impl {
 
@@ -15,12 +15,12 @@ using FaceList = std::vector<std::uint32_t>;
 /// The surface that is being cut into charts. Threads may work on different FaceLists.
 struct Cloth {
   /// Makes the cuts that must be: at given seams, at hard edges, and where the density jumps.
-  Cloth(const Store& store, UvMesh& uncut, const UnwrapOptions& options);
+  Cloth(const Store& store, TriangleMesh& uncut, const UnwrapOptions& options);
 
   /// What some faces have fallen into, now that cuts have been made among them.
   std::vector<FaceList> pieces_of(std::span<const std::uint32_t> faces);
 
-  UvMesh& mesh;
+  TriangleMesh& mesh;
   std::vector<FaceList> first_pieces;
   Array<float> costs;  ///< By side: of cutting there. It is the length, or less where a seam hides.
 

@@ -12,7 +12,7 @@ bool cut_to_border(const Swatch& swatch, std::span<const std::uint32_t> starts,
   // The sides that can be cut are listed by the wedge that they leave.
   std::vector<std::uint32_t> firsts(swatch.wedge_count(), no_slot);
   std::vector<std::uint32_t> nexts(3 * swatch.triangles.size());
-  UvMesh& mesh = swatch.cloth.mesh;
+  TriangleMesh& mesh = swatch.cloth.mesh;
   for (std::uint32_t side = 0; side < nexts.size(); ++side) {
     if (mesh.is_edge(swatch.mesh_side(side)) && mesh.twins[swatch.mesh_side(side)] != no_slot)
       nexts[side] = std::exchange(firsts[swatch.start_of(side)], side);
@@ -47,7 +47,7 @@ bool cut_between_loops(const Swatch& swatch, std::uint32_t loop) {
 }
 
 void cut_round(const Swatch& swatch, std::uint32_t face) {
-  UvMesh& mesh = swatch.cloth.mesh;
+  TriangleMesh& mesh = swatch.cloth.mesh;
   mesh.for_each_neighbour(face,
                           [&](std::uint32_t side, std::uint32_t /*other*/) { mesh.cut(side); });
 }

@@ -24,6 +24,21 @@ constexpr double least_height = 5e-7;
 /// Flattening takes more than linear time and memory.
 constexpr std::size_t most_wedges = 300'000;
 
+// The next were chosen by trial. None is round, since a symmetric model falls into exact halves and
+// eighths, which rounding would then put on either side.
+
+/// A piece of more area than this is halved, not darted, if its stretch is far over.
+constexpr double large_area = 0.11;
+constexpr double far_over = 12;
+/// Past this area, a chart is allowed less stretch as it grows.
+constexpr double small_area = 0.02;
+/// The longest side of a chart's box, and the area that it may leave empty there. One that is the
+/// whole surface has the square to itself.
+constexpr double most_length = 1.17;
+constexpr double most_gaps = 0.1;
+constexpr double most_length_alone = 1.6;
+constexpr double most_gaps_alone = 0.45;
+
 bool is_flat(const Swatch& swatch) {
   return swatch.has_one_density && swatch.facing.norm() > 1 - 1e-6;
 }
@@ -87,23 +102,58 @@ Chart round_chart(const Swatch& swatch, int size) {
   for (std::size_t i = 0; i < corners; ++i)
     border[i] = {chart.layout[i], chart.layout[(i + 1) % corners]};
   chart.silhouette = Silhouette(border, border);
+  chart.is_misshapen = swatch.area > 1.0 / size / size;
   return chart;
 }
 
-Chart chart_of_polygon(const Swatch& swatch, int size) {
-  if (!swatch.is_planar_in_kind()) return round_chart(swatch, size);
+/// Draws a polygon's corners inward, which parts any that touch.
+Layout eroded(const Swatch& swatch, const Layout& layout, double depth) {
+  Layout result = layout;
+  for (const auto& loop : swatch.loops) {
+    for (const std::uint32_t side : loop) {
+      const Complex way = layout[swatch.end_of(side)] - layout[swatch.start_of(side)];
+      if (way == 0.0) continue;
+      const Complex inward = way * Complex(0, depth / length_of(way));
+      result[swatch.start_of(side)] += inward;
+      result[swatch.end_of(side)] += inward;
+    }
+  }
+  return result;
+}
+
+std::optional<Layout> lay_polygon(const Swatch& swatch, int size) {
+  if (!swatch.is_planar_in_kind()) return std::nullopt;
   Layout layout = is_flat(swatch) || swatch.area == 0 ? project_flat(swatch, swatch.facing)
                                                       : Flattener(swatch).lay_out();
-  if (!is_finite(layout)) return round_chart(swatch, size);
+  if (!is_finite(layout)) return std::nullopt;
   enlarge_if_tiny(layout, size);
   // A fine curve has slivers that no nudge can raise far. They need only face up.
   for (const double height : {least_height, least_height / 8}) {
-    Layout nudged = layout;
-    if (fatten(swatch.triangles, nudged, height) != no_slot) continue;
-    if (!find_crossing(swatch, nudged, 0) && has_one_rim(swatch, nudged))
-      return chart_of(swatch, std::move(nudged));
+    for (const double depth : {0.0, 8 * height}) {
+      Layout nudged = eroded(swatch, layout, depth);
+      const bool faces_up = fatten(swatch.triangles, nudged, height) == no_slot;
+      if (faces_up && !find_crossing(swatch, nudged, height / 2) && has_one_rim(swatch, nudged))
+        return nudged;
+    }
   }
-  return round_chart(swatch, size);
+  return std::nullopt;
+}
+
+Finding examine_polygon(const Swatch& swatch, int size) {
+  if (std::optional<Layout> layout = lay_polygon(swatch, size))
+    return {chart_of(swatch, std::move(*layout))};
+
+  // It may be joined to itself, as a keyhole is, or a spike with no width.
+  std::vector<std::uint32_t> joints;
+  for (std::uint32_t side = 0; side < 3 * swatch.triangles.size(); ++side) {
+    const std::uint32_t twin = swatch.twin_of(side);
+    if (twin < side && swatch.cloth.mesh.is_edge(swatch.mesh_side(side)))
+      joints.push_back(swatch.mesh_side(side));
+  }
+  if (joints.empty()) return {round_chart(swatch, size)};
+  return {.cut = [&mesh = swatch.cloth.mesh, joints] {
+    for (const std::uint32_t side : joints) mesh.cut(side);
+  }};
 }
 
 class Examiner {
@@ -143,7 +193,7 @@ class Examiner {
     // length, so it pays sooner in a large chart.
     const double excess =
         std::max({strain.area - 1, 3 * (strain.angle - 1), (strain.worst_area - 1) / 4});
-    const double thrift = std::max(1.0, std::sqrt(swatch_.area / 0.02));
+    const double thrift = std::max(1.0, std::sqrt(swatch_.area / small_area));
     return thrift * excess / (options_.max_stretch - 1);
   }
 
@@ -154,8 +204,8 @@ class Examiner {
       if (has_several_panels(swatch_))
         return {.cut = [&swatch = swatch_] { cut_between_panels(swatch); }};
       // Much of a fine mesh, facing all ways, is not worth the solving.
-      const bool is_hopeless =
-          swatch_.wedge_count() > 4000 && swatch_.area > 0.17 && swatch_.facing.norm() < 0.45;
+      const bool is_hopeless = swatch_.wedge_count() > 4000 && swatch_.area > 1.5 * large_area &&
+                               swatch_.facing.norm() < 0.45;
       if (is_hopeless && !options_.only_seams) return halve();
     }
 
@@ -169,7 +219,7 @@ class Examiner {
       if (load <= 1) return check(std::move(layout), load);
     }
 
-    if (load > 12 && swatch_.area > 0.11) return halve();
+    if (load > far_over && swatch_.area > large_area) return halve();
     if (gape.angle > 0.05) return slit(gape.loop);
     return or_halve(
         [peak = foreseen.peak](const Swatch& swatch) { return cut_dart(swatch, peak); });
@@ -206,8 +256,12 @@ class Examiner {
     const bool is_alone = swatch_.area > 0.99;
     const double length = std::max(silhouette.size.real(), silhouette.size.imag());
 
-    if (length > (is_alone ? 1.6 : 1.17)) return true;
-    return !is_flat(swatch_) && silhouette.gaps() > (is_alone ? 0.45 : 0.1);
+    if (length > (is_alone ? most_length_alone : most_length)) return true;
+    // Wedges fill each other's gaps.
+    const bool is_wedge =
+        silhouette.is_square && silhouette.gaps() < 1.1 * silhouette.area && swatch_.area < 0.55;
+    return !is_flat(swatch_) && !is_wedge &&
+           silhouette.gaps() > (is_alone ? most_gaps_alone : most_gaps);
   }
 
   const Swatch& swatch_;
@@ -218,7 +272,7 @@ class Examiner {
 }  // namespace
 
 Finding examine(const Swatch& swatch, const UnwrapOptions& options, bool may_dart) {
-  if (swatch.faces.size() == 1) return {chart_of_polygon(swatch, options.size)};
+  if (swatch.faces.size() == 1) return examine_polygon(swatch, options.size);
   return Examiner(swatch, options, may_dart).run();
 }
 

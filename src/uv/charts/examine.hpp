@@ -14,6 +14,7 @@ struct Chart {
   Layout layout;
   Silhouette silhouette;
   double load = 0;  ///< Its stretch, as a share of what it may have.
+  bool is_misshapen = false;
 };
 
 /// A Chart, or else the cut that the Swatch needs, which must be made while the Swatch lasts.

@@ -42,8 +42,7 @@ bool come_within(Complex a, Complex b, Complex c, Complex d, double margin) {
                         cross(d - c, a - c) * cross(d - c, b - c) < 0;
   const double nearest = std::min({distance_to_segment(a, c, d), distance_to_segment(b, c, d),
                                    distance_to_segment(c, a, b), distance_to_segment(d, a, b)});
-  // An end that lies on the other segment only touches it, whichever way it was rounded.
-  return nearest < margin || (straddle && nearest > 1e-14);
+  return straddle || nearest < margin;
 }
 
 }  // namespace

@@ -16,7 +16,7 @@ bool is_finite(const Layout& layout);
 /// flip. Returns one that is still so, or `no_slot`.
 std::uint32_t fatten(std::span<const Triangle> triangles, Layout& layout, double height);
 
-/// Two triangles whose open sides come within `margin` of each other. With none, they may touch.
+/// Two triangles whose open sides come within `margin` of each other.
 std::optional<std::array<std::uint32_t, 2>> find_crossing(const Swatch& swatch,
                                                           const Layout& layout, double margin);
 

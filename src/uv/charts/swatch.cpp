@@ -6,7 +6,7 @@ namespace kiln::impl {
 namespace {
 
 void find_wedges(Swatch& swatch) {
-  const UvMesh& mesh = swatch.cloth.mesh;
+  const TriangleMesh& mesh = swatch.cloth.mesh;
   const auto sides = static_cast<std::uint32_t>(3 * swatch.sources.size());
   const auto corner_of = [&](std::uint32_t mesh_side) -> std::uint32_t& {
     return swatch.cloth.vertex_numbers[mesh.vertices[mesh_side]];

@@ -29,7 +29,7 @@ struct Swatch {
   Cloth& cloth;
   const FaceList& faces;
   std::vector<Triangle> triangles;                ///< Of wedges.
-  std::vector<std::uint32_t> sources;             ///< By triangle: its number in the UvMesh.
+  std::vector<std::uint32_t> sources;             ///< By triangle: its number in the TriangleMesh.
   std::vector<Vec3d> places;                      ///< By wedge, as is the next.
   std::vector<std::uint32_t> wedge_loops;         ///< `no_slot` inside.
   std::vector<std::vector<std::uint32_t>> loops;  ///< The sides round its rim and each hole.

@@ -48,10 +48,8 @@ std::vector<Stencil::Run> scattered(std::span<const Stencil::Run> runs) {
   std::size_t step = runs.size() * 5 / 8 + 1;
   while (std::gcd(step, runs.size()) != 1) ++step;
   std::vector<Stencil::Run> result(runs.size());
-  for (std::size_t i = 0, at = runs.size() / 2; i < runs.size(); ++i, at += step) {
-    if (at >= runs.size()) at -= runs.size();
-    result[i] = runs[at];
-  }
+  for (std::size_t i = 0; i < runs.size(); ++i)
+    result[i] = runs[(runs.size() / 2 + i * step) % runs.size()];
   return result;
 }
 

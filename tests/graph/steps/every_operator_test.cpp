@@ -18,7 +18,8 @@ bool is_among(const Step& step, std::initializer_list<std::string_view> names) {
 /// Whether it needs a certain kind of mesh. A tangle has pairs of faces that close on each other,
 /// of which `dissolve` would leave nothing.
 bool is_choosy(const Step& step) {
-  return is_among(step, {"fill", "bridge", "flip-edge", "split-face", "dissolve", "loft"});
+  return is_among(
+      step, {"fill", "bridge", "flip-edge", "split-face", "dissolve", "loft", "bake-normals"});
 }
 
 /// The step must succeed.
@@ -210,6 +211,8 @@ TEST_CASE("every operator takes standard attributes of any size, storage and dom
                               std::pair("Alpha", 1), std::pair("pscale", 1), std::pair("up", 3)};
   for (const Step* step : all_operators()) {
     CAPTURE(step->name, domain);
+    if (step->name == "bake-normals" && domain >= Domain::primitive)
+      continue;  // It needs a layout.
     Detail usual = fitting_input(*step);
     colour(usual, {.colour = {0.5F, 0.25F, 1}});
     usual.add_attribute<float>(Domain::point, "Alpha");

@@ -178,9 +178,8 @@ std::optional<GlbMaterials::Picture> GlbMaterials::embed(const Texture& texture)
     if (texture.encoded) {
       bytes = std::as_bytes(std::span(*texture.encoded));
     } else if (texture.path.empty()) {
-      bytes = document_.keep(encode_png(*texture.image));
-      if (is_too_bright(texture))
-        job_.warn("light above 1 is clipped in its texture; save-textures keeps it");
+      bytes = document_.keep(encode_png(*texture.image, Channels::needed));
+      if (is_too_bright(texture)) job_.warn(clipped_texture_warning);
     } else if (has_ending(texture.path, ".tga") || has_ending(texture.path, ".bmp")) {
       bytes = document_.keep(encode_png(load_image(texture.path, job_.store().limits)));
     } else {

@@ -1,17 +1,14 @@
-#include "uv/uv_mesh.hpp"
+#include "ops/topology/triangle_mesh.hpp"
 
 #include <numeric>
 
-#include "base/text.hpp"
-#include "geo/attributes/writing.hpp"
-#include "ops/upkeep/surface_change.hpp"
-#include "snapshot/stream_values.hpp"
 #include "snapshot/triangulator.hpp"
 #include "spatial/places.hpp"
 
 namespace kiln::impl {
 
-UvMesh::UvMesh(const Store& store, const Selected& selection) : first_triangles{0}, store_(store) {
+TriangleMesh::TriangleMesh(const Store& store, const Selected& selection)
+    : first_triangles{0}, store_(store) {
   for (const std::uint32_t primitive : selection) {
     if (store.corners[primitive].open) continue;
     primitives.push_back(primitive);
@@ -22,7 +19,7 @@ UvMesh::UvMesh(const Store& store, const Selected& selection) : first_triangles{
   find_twins();
 }
 
-void UvMesh::triangulate() {
+void TriangleMesh::triangulate() {
   faces.resize(first_triangles.back());
   vertices.resize(3 * faces.size());
   is_edge_.resize(vertices.size());
@@ -42,7 +39,7 @@ void UvMesh::triangulate() {
   });
 }
 
-void UvMesh::find_unit() {
+void TriangleMesh::find_unit() {
   if (!vertices.empty()) origin_ = position(0);
   const auto area_of = [&](std::uint32_t begin, std::uint32_t end) {
     double sum = 0;
@@ -50,12 +47,12 @@ void UvMesh::find_unit() {
       sum += area_vector(triangle).norm();
     return sum;
   };
-  const double area = parallel_reduce(triangle_count(), 0.0, area_of, std::plus());
+  area = parallel_reduce(triangle_count(), 0.0, area_of, std::plus());
   if (area > 0) unit = std::sqrt(area);
 }
 
 /// Sorts the sides into bundles that run between the same two places.
-void UvMesh::find_twins() {
+void TriangleMesh::find_twins() {
   const Array<std::uint32_t> places = first_at_each_place(store_.points.slots, [&](std::size_t i) {
     return store_.points.is_alive(static_cast<std::uint32_t>(i)) ? store_.positions()[i]
                                                                  : Vec3(Vec3::Zero());
@@ -86,7 +83,7 @@ void UvMesh::find_twins() {
   });
 }
 
-void UvMesh::pair_off(std::span<std::uint32_t> sides) {
+void TriangleMesh::pair_off(std::span<std::uint32_t> sides) {
   // Case 1: two edges run opposite ways between two places, whatever their points.
   if (sides.size() == 2 && is_edge(sides[0]) && is_edge(sides[1])) {
     const Vec3d way = along(sides[0]);
@@ -110,32 +107,6 @@ void UvMesh::pair_off(std::span<std::uint32_t> sides) {
     const std::uint32_t other = sides[first + 1];
     if (start_of(side, is_edge(side)) != start_of(other, is_edge(side))) join(side, other);
   }
-}
-
-Array<Vec2> read_uvs(const Store& store, std::string_view name) {
-  const Attribute* found = store.find(name);
-  if (!found) {
-    fail(ErrorCode::not_found, "there are no texture coordinates '{}'; 'unwrap{}' makes them",
-         excerpt(name), name == standard::uv ? "" : " --attribute " + excerpt(name));
-  }
-  if (!holds_reals(found->info, 2)) expect_type(found->info, type_of<Vec2>);
-  Array<Vec2> uvs(store.vertices.slots, Vec2::Zero());
-  store.vertices.parallel_for_each([&](std::uint32_t vertex) {
-    const Vec2 uv = reals_of<2>(found->values.row(store.row_of(vertex, found->info.domain)),
-                                found->info.type.storage);
-    if (uv.allFinite()) uvs[vertex] = uv;
-  });
-  return uvs;
-}
-
-void write_uvs(Store& store, const UvMesh& mesh, std::string_view name, std::span<const Vec2> uvs) {
-  const RealRows rows = output_reals(store, Domain::vertex, name, 2);
-  store.vertices.at(name).info.role = Role::texcoord;
-  parallel_for(mesh.face_count(), [&](std::uint32_t face) {
-    const Corners run = store.corners[mesh.primitives[face]];
-    rows.set(run.first, uvs.subspan(run.first, run.count()));
-  });
-  uvs_changed(store, name);
 }
 
 }  // namespace kiln::impl

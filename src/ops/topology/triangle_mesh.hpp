@@ -9,10 +9,10 @@ namespace kiln::impl {
 ///
 /// Twins are found by position, so a surface is whole even where a file has split its points. An
 /// edge with more than two polygons, or two that run the same way, has none.
-class UvMesh {
+class TriangleMesh {
  public:
   /// Polylines are left out. The Store outlives it.
-  UvMesh(const Store& store, const Selected& selection);
+  TriangleMesh(const Store& store, const Selected& selection);
 
   std::size_t face_count() const { return primitives.size(); }
   std::size_t triangle_count() const { return faces.size(); }
@@ -62,6 +62,7 @@ class UvMesh {
   Array<std::uint32_t> faces;            ///< By triangle.
   Array<std::uint32_t> vertices;         ///< By side: the slot that it starts from.
   Array<std::uint32_t> twins;            ///< By side, or `no_slot`.
+  double area = 0;                       ///< In the model.
   double unit = 1;                       ///< The model's length that is 1 here.
 
  private:
@@ -74,12 +75,5 @@ class UvMesh {
   Vec3d origin_ = Vec3d::Zero();
   Array<std::uint8_t> is_edge_;
 };
-
-/// The texture coordinates of one name, by vertex slot. Any that is not finite is 0. Throws
-/// `not_found` or `type_mismatch`.
-Array<Vec2> read_uvs(const Store& store, std::string_view name);
-
-/// Sets them for the mesh's polygons, and keeps any tangents true.
-void write_uvs(Store& store, const UvMesh& mesh, std::string_view name, std::span<const Vec2> uvs);
 
 }  // namespace kiln::impl
