@@ -60,11 +60,14 @@ target_compile_definitions(kiln_bake_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln
 target_link_libraries(kiln_bake_bench PRIVATE kiln_internal)
 
 # Unwrapping, textures and solids, whose peers are measured for quality as well as time.
+if(NOT KILN_CGAL_INCLUDE)
+  return()
+endif()
 file(GLOB sources CONFIGURE_DEPENDS assets/*.cpp)
 add_executable(kiln_asset_bench ${sources} process.cpp)
 kiln_configure(kiln_asset_bench)
-kiln_join_folders(kiln_asset_bench)
+target_compile_options(kiln_asset_bench PRIVATE -frounding-math)
 add_dependencies(kiln_asset_bench kiln_tool)
 target_compile_definitions(kiln_asset_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln_tool>"
   KILN_PEER_SCRIPTS="${CMAKE_CURRENT_SOURCE_DIR}/peers")
-target_link_libraries(kiln_asset_bench PRIVATE kiln_internal PkgConfig::stb)
+target_link_libraries(kiln_asset_bench PRIVATE kiln_internal PkgConfig::stb mpfr gmp)

@@ -15,9 +15,10 @@ find_package(muparser REQUIRED)
 find_package(draco REQUIRED)
 find_package(tinyexr REQUIRED)
 
-# Debian has no CMake package for stb, spng, c-blosc or RE2.
+# Debian has no CMake package for stb, spng, Clipper, c-blosc or RE2.
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(stb REQUIRED IMPORTED_TARGET stb)
 pkg_check_modules(spng REQUIRED IMPORTED_TARGET spng)
+pkg_check_modules(polyclipping REQUIRED IMPORTED_TARGET polyclipping)
 pkg_check_modules(blosc REQUIRED IMPORTED_TARGET blosc)
 pkg_check_modules(re2 REQUIRED IMPORTED_TARGET re2)

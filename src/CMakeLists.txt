@@ -19,7 +19,7 @@ endfunction()
 set(core_libraries TBB::tbb fmt::fmt meshoptimizer::meshoptimizer)
 set(further_libraries fmt::fmt embree tinyobjloader::tinyobjloader PkgConfig::stb PkgConfig::blosc
                       muparser::muparser PkgConfig::re2 draco::draco meshoptimizer::meshoptimizer
-                      PkgConfig::spng tinyexr::tinyexr
+                      PkgConfig::spng tinyexr::tinyexr PkgConfig::polyclipping
                       $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 # The static libraries are always built, since the C library and the tests use their internals.
@@ -30,7 +30,7 @@ kiln_add_library(kiln_core${suffix} STATIC base spatial geo snapshot cards colli
 target_link_libraries(kiln_core${suffix} PUBLIC Eigen3::Eigen PRIVATE ${core_libraries})
 target_compile_definitions(kiln_core${suffix} PRIVATE KILN_BUILDING)
 
-kiln_add_library(kiln${suffix} STATIC ray vex bake io graph)
+kiln_add_library(kiln${suffix} STATIC ray solid vex bake io graph)
 target_link_libraries(kiln${suffix} PUBLIC kiln_core${suffix} PRIVATE ${further_libraries})
 target_compile_definitions(kiln${suffix} PRIVATE KILN_BUILDING KILN_EMBREE_MAJOR=${embree_VERSION_MAJOR})
 

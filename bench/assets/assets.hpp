@@ -19,6 +19,9 @@ double seconds_of(const Work& work) {
 /// One of the public models, by its file's stem, or else one of the recipes.
 Detail model_named(const std::string& name);
 
+/// Where the peers from npm are.
+std::string npm_prefix();
+
 /// The numbers on the line of a program's output that starts with "kiln-row".
 std::vector<double> numbers_from(const std::vector<std::string>& words);
 std::vector<double> numbers_from_blender(const std::string& script,
@@ -33,5 +36,6 @@ void compare_unwrapping();
 void compare_texture_bakes();
 void measure_texture_quality();
 void measure_large_textures();
+void compare_solids();
 
 }  // namespace kiln::bench

@@ -22,6 +22,13 @@ Detail model_named(const std::string& name) {
   return model;
 }
 
+std::string npm_prefix() {
+  const char* prefix = std::getenv("KILN_NPM_PREFIX");
+  if (!prefix)
+    throw std::runtime_error("KILN_NPM_PREFIX must name the folder of the peers from npm");
+  return prefix;
+}
+
 std::vector<double> numbers_from(const std::vector<std::string>& words) {
   Trial ignored;
   const std::string output = run_process(words, ignored);
@@ -48,7 +55,8 @@ int main(int count, char** words) try {
        {std::pair<std::string_view, void (*)()>("unwrap", compare_unwrapping),
         {"texture-bakes", compare_texture_bakes},
         {"texture-quality", measure_texture_quality},
-        {"texture-large", measure_large_textures}}) {
+        {"texture-large", measure_large_textures},
+        {"solids", compare_solids}}) {
     if (name.find(filter) == std::string_view::npos) continue;
     std::cout << "\n## " << name << "\n\n";
     table();

@@ -53,8 +53,6 @@ std::string saved_as(const Detail& mesh, const std::string& name) {
 }  // namespace
 
 void compare_unwrapping() {
-  const char* prefix = std::getenv("KILN_NPM_PREFIX");
-  if (!prefix) throw std::runtime_error("KILN_NPM_PREFIX must name a folder that has watlas");
   fmt::print(
       "| Model | Seconds | Charts | Coverage | Area stretch | Angle stretch | Seams "
       "|\n|---|--:|--:|--:|--:|--:|--:|\n");
@@ -64,7 +62,7 @@ void compare_unwrapping() {
     Detail own = model_named(name);
     Detail peer = as_triangles_for_xatlas(own);
     const double seconds = seconds_of([&] { unwrap(own); });
-    const double peer_seconds = numbers_from({"node", peer_script("xatlas.mjs"), prefix,
+    const double peer_seconds = numbers_from({"node", peer_script("xatlas.mjs"), npm_prefix(),
                                               write_triangles(peer, "mesh"), scratch_file("uvs")})
                                     .at(0);
     peer.add_attribute<Vec2>(Domain::vertex, "uv");

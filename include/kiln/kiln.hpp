@@ -13,4 +13,6 @@
 #include <kiln/io/files.hpp>
 #include <kiln/ray/pick.hpp>
 #include <kiln/ray/raycaster.hpp>
+#include <kiln/solid/outlines.hpp>
+#include <kiln/solid/solid.hpp>
 #include <kiln/vex/vex.hpp>

@@ -53,8 +53,8 @@ void check_no_lines(const std::string& lines) {
 TEST_CASE("a module includes only modules in the rows above its own") {
   const std::map<std::string, int> rows{
       {"base", 0},   {"spatial", 1}, {"geo", 2},    {"snapshot", 3}, {"cards", 4}, {"collide", 4},
-      {"shapes", 4}, {"ops", 5},     {"render", 5}, {"ray", 5},      {"uv", 6},    {"vex", 6},
-      {"bake", 7},   {"io", 7},      {"graph", 8},  {"capi", 9}};
+      {"shapes", 4}, {"ops", 5},     {"render", 5}, {"ray", 5},      {"uv", 6},    {"solid", 6},
+      {"vex", 6},    {"bake", 7},    {"io", 7},     {"graph", 8},    {"capi", 9}};
   const auto module_of = [](std::string path) {
     for (const std::string_view root : {"src/", "include/", "kiln/"}) {
       if (path.starts_with(root)) path.erase(0, root.size());

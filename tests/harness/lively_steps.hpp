@@ -56,6 +56,9 @@ inline Arguments lively_arguments(const Step& step, const std::string& group = "
       {"bake-thickness", "samples=1 fit=points"},
       {"bake-light", "samples=1"},
       {"transfer", "attributes=Cd"},
+      {"voxel-remesh", "voxel-size=0.15 offset=0.15"},
+      {"remesh", "edge-length=0.3 iterations=2"},
+      {"fracture", "count=3"},
       {"unwrap", "size=256 padding=1"},
       {"pack-uv", "size=256 padding=1"},
       {"bake-normals", "texture=16 distance=9"},
@@ -110,6 +113,8 @@ inline Detail fitting_input(const Step& step, int rows = 4) {
   if (step.name == "clean" || step.name == "self-intersections")
     merge(mesh, box({.size = {2, 0.1F, 0.1F}}));
   if (step.name == "clean") mesh.add_point(Vec3::Zero());
+  if (step.name == "offset" || step.name == "roof")
+    mesh = grid({.size = {2, 1}, .rows = rows, .columns = 12});
   if (step.name == "fuse") split_points(mesh);
   if (step.name == "normals") mesh.remove_attribute(Domain::point, "N");
   mesh.add_attribute<float>(Domain::point, "spare");

@@ -45,6 +45,8 @@ struct BooleanOptions {
 /// closed one with no thickness is dropped. Where faces coincide, the first input's is kept. Its
 /// polylines and unused points always stay, and the second's do for `unite` and `cut`.
 ///
+/// Two flat inputs in one plane are combined as outlines.
+///
 /// Attributes are joined as by `merge`. Normals, texture coordinates and colours on points move to
 /// vertices, so that each side of a seam keeps its own. Throws `invalid_argument`, with the number
 /// and place of the open edges, if an input that must be closed is not.

@@ -12,6 +12,7 @@
 #include <kiln/base/progress.hpp>
 #include <kiln/export.h>
 #include <kiln/geo/selection.hpp>
+#include <kiln/ops/arrange.hpp>
 
 namespace kiln {
 
@@ -53,12 +54,18 @@ struct GroupInsideOptions {
 KILN_API std::size_t group_inside(Detail& detail, const Detail& solid,
                                   const GroupInsideOptions& options = {});
 
-enum class ColliderShape : std::uint8_t { box, aligned_box, sphere, capsule, hull };
+enum class ColliderShape : std::uint8_t { box, aligned_box, sphere, capsule, hull, hulls };
 
 struct FitCollidersOptions {
   Selection group{};  ///< Primitives.
   ColliderShape shape = ColliderShape::box;
   Progress progress{};
+  // For `hulls`, which follow the hollows of a piece, and are named "piece_00" and so on.
+  int max_hulls = 16;     ///< For each piece. It has fewer if more would gain little.
+  int max_vertices = 64;  ///< Of each hull.
+  // These go on every name, as engines want: "UCX_" in front, say.
+  std::string prefix{};
+  std::string suffix{};
 
   KILN_API void describe(OptionList& list);
 };
@@ -66,5 +73,17 @@ struct FitCollidersOptions {
 /// Replaces each selected piece by a closed, convex mesh that holds it; a flat piece's hull is one
 /// polygon. The new faces take the piece's `name`, and the other attributes of its first primitive.
 KILN_API void fit_colliders(Detail& detail, const FitCollidersOptions& options = {});
+
+struct HullOptions {
+  Selection group{};  ///< Points.
+  std::string new_group{};
+
+  KILN_API void describe(OptionList& list);
+};
+
+/// Replaces some points, and the primitives on them, by their convex hull: triangles, or one
+/// polygon if they lie in a plane. Its corners keep their attributes. Throws `invalid_argument` if
+/// they lie in a line.
+KILN_API Made hull(Detail& detail, const HullOptions& options = {});
 
 }  // namespace kiln

@@ -29,6 +29,7 @@ void add_built_in_steps(Registry& registry) {
   add_curve_steps({registry, "Curves"});
   add_edge_steps({registry, "Single edges and faces"});
   add_hard_surface_steps({registry, "Booleans, bevels and cuts"});
+  add_solid_steps({registry, "Solids and outlines"});
   add_attribute_steps({registry, "Attributes and groups"});
   add_surface_steps({registry, "Normals and game meshes"});
   add_uv_steps({registry, "Texture layout"});

@@ -101,6 +101,7 @@ void add_hard_surface_steps(Section section);
 void add_attribute_steps(Section section);
 void add_vex_step(Section section);
 void add_surface_steps(Section section);
+void add_solid_steps(Section section);
 void add_uv_steps(Section section);
 void add_bake_steps(Section section);
 void add_card_steps(Section section);

@@ -57,6 +57,9 @@ void add_collide_steps(Section section) {
       {"colliders", "Replaces each piece by a simple shape that holds it.",
        "torus colliders --shape hull save collider.obj"},
       fit_colliders);
+  section.add({"hull", "Replaces points by their convex hull.",
+               "sphere scatter --count 20 hull save gem.obj"},
+              hull);
 }
 
 }  // namespace kiln::impl

@@ -11,7 +11,10 @@
 #include "geo/edit/edit_builder.hpp"
 #include "geo/edit/merge_points.hpp"
 #include "geo/select/queries.hpp"
+#include "ops/collision/decompose.hpp"
 #include "ops/collision/named_pieces.hpp"
+#include "ops/topology/loose_triangles.hpp"
+#include "ops/topology/slivers.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
 namespace kiln {
@@ -73,48 +76,77 @@ ConvexMesh collider_round(std::vector<Vec3> points, ColliderShape shape) {
   return box_mesh(Convex3(box));
 }
 
+std::vector<ConvexMesh> colliders_of(const Store& store, const NamedPiece& piece,
+                                     const FitCollidersOptions& options) {
+  std::vector<ConvexMesh> meshes;
+  if (options.shape == ColliderShape::hulls) {
+    for (std::vector<Vec3>& corners : convex_pieces(corners_of(store, piece.primitives), options))
+      meshes.push_back(collider_round(std::move(corners), ColliderShape::hull));
+    std::erase_if(meshes, [](const ConvexMesh& mesh) { return mesh.faces.empty(); });
+    return meshes;
+  }
+  SlotSet used;
+  for (const std::uint32_t primitive : piece.primitives) {
+    for (const std::uint32_t point : store.points_of(primitive)) used.set(point, true);
+  }
+  std::vector<Vec3> points;
+  used.for_each([&](std::uint32_t point) { points.push_back(store.positions()[point]); });
+  return {collider_round(std::move(points), options.shape)};
+}
+
+/// All of it is like one old primitive.
+void add_collider(const Store& store, const ConvexMesh& mesh, std::uint32_t source,
+                  EditBuilder& builder) {
+  const std::uint32_t corner = store.corners[source].first;
+  std::vector<std::uint32_t> slots(mesh.points.size(), no_slot);
+  for (const std::vector<std::uint32_t>& face : mesh.faces) {
+    for (const std::uint32_t point : face) {
+      if (slots[point] == no_slot)
+        slots[point] = builder.add_point(mesh.points[point], {{store.vertex_points[corner]}});
+      builder.add_corner(slots[point], {{corner}});
+    }
+    builder.end_primitive(source);
+  }
+}
+
 }  // namespace
 }  // namespace impl
 
 void FitCollidersOptions::describe(OptionList& list) {
   list.group(group, "Primitives");
-  list.choice(shape, "shape", {"box", "aligned-box", "sphere", "capsule", "hull"},
-              "The kind of shape");
+  list.choice(shape, "shape", {"box", "aligned-box", "sphere", "capsule", "hull", "hulls"},
+              "The kind of shape; 'hulls' follow the hollows");
+  list.add(max_hulls, "max-hulls", "N", "For hulls: of each piece", {.range = {1, 1024}});
+  list.add(max_vertices, "max-vertices", "N", "For hulls: of each", {.range = {8, 255}});
+  list.add(prefix, "prefix", "TEXT", "For the front of each name, such as UCX_");
+  list.add(suffix, "suffix", "TEXT", "For its end, such as -convcolonly");
 }
 
 void fit_colliders(Detail& detail, const FitCollidersOptions& options) {
   using namespace impl;
   check_options(options);
   Store& store = store_of(detail);
-  const std::vector<NamedPiece> pieces = named_pieces(store, options.group);
-  std::vector<ConvexMesh> meshes(pieces.size());
+  const std::vector<NamedPiece> pieces = named_pieces(
+      store, options.group,
+      options.shape == ColliderShape::hulls ? Joining::by_position : Joining::by_points);
+  std::vector<std::vector<ConvexMesh>> meshes(pieces.size());
   Meter meter(options.progress, pieces.size());
   parallel_tasks(pieces.size(), [&](std::size_t i) {
-    SlotSet used;
-    for (const std::uint32_t primitive : pieces[i].primitives) {
-      for (const std::uint32_t point : store.points_of(primitive)) used.set(point, true);
-    }
-    std::vector<Vec3> points;
-    used.for_each([&](std::uint32_t point) { points.push_back(store.positions()[point]); });
-    meshes[i] = collider_round(std::move(points), options.shape);
+    meshes[i] = colliders_of(store, pieces[i], options);
     meter.advance(1);
   });
   meter.finish();
 
   EditBuilder builder(store);
   SlotSet replaced;
+  std::vector<std::pair<std::string, std::size_t>> labels;  // Each name, and where its faces end.
   for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const std::uint32_t source = pieces[i].primitives[0];
-    const std::uint32_t corner = store.corners[source].first;
-    std::vector<std::uint32_t> slots(meshes[i].points.size(), no_slot);
-    for (const std::vector<std::uint32_t>& face : meshes[i].faces) {
-      for (const std::uint32_t point : face) {
-        if (slots[point] == no_slot)
-          slots[point] =
-              builder.add_point(meshes[i].points[point], {{store.vertex_points[corner]}});
-        builder.add_corner(slots[point], {{corner}});
-      }
-      builder.end_primitive(source);
+    for (std::size_t k = 0; k < meshes[i].size(); ++k) {
+      add_collider(store, meshes[i][k], pieces[i].primitives[0], builder);
+      const std::string number =
+          options.shape == ColliderShape::hulls ? fmt::format("_{:02}", k) : "";
+      labels.emplace_back(options.prefix + pieces[i].name + number + options.suffix,
+                          builder.edit.corners.size());
     }
     for (const std::uint32_t primitive : pieces[i].primitives) replaced.set(primitive, true);
   }
@@ -131,11 +163,14 @@ void fit_colliders(Detail& detail, const FitCollidersOptions& options) {
     Attribute& names =
         output_attribute(store, Domain::primitive, standard::name, type_of<std::string>);
     auto* rows = reinterpret_cast<std::int32_t*>(names.values.change(0, 0));
-    for (std::size_t i = 0, face = 0; i < pieces.size(); ++i) {
-      const std::int32_t name = names.intern(pieces[i].name);
-      for (const std::size_t end = face + meshes[i].faces.size(); face < end; ++face)
+    std::size_t face = 0;
+    for (const auto& [label, end] : labels) {
+      for (const std::int32_t name = names.intern(label); face < end; ++face)
         rows[added.primitives[face].slot] = name;
     }
+    // Cuts leave corners that are all but in a line.
+    if (options.shape == ColliderShape::hulls)
+      without_slivers(store, {added.points, added.primitives});
   });
 }
 

@@ -6,15 +6,22 @@
 #include "base/disjoint_sets.hpp"
 #include "base/fail.hpp"
 #include "geo/attributes/numbers.hpp"
+#include "spatial/places.hpp"
 
 namespace kiln::impl {
 
-std::vector<NamedPiece> named_pieces(const Store& store, const Selection& group) {
+std::vector<NamedPiece> named_pieces(const Store& store, const Selection& group, Joining joining) {
   const Attribute* names = store.primitives.find(standard::name);
   const bool is_text = names && names->info.type.storage == Storage::string;
   std::map<double, std::vector<std::uint32_t>> named;
   std::vector<std::uint32_t> unnamed;
   DisjointSets joined(store.points.slots);
+  if (joining == Joining::by_position) {
+    const Selected points(all_of(store.points));
+    const Array<std::uint32_t> firsts = first_at_each_place(
+        points.size(), [&](std::size_t i) { return store.positions()[points[i]]; });
+    for (std::size_t i = 0; i < firsts.size(); ++i) joined.join(points[i], points[firsts[i]]);
+  }
   for (const std::uint32_t primitive : Selected(store, group, Domain::primitive)) {
     if (store.corners[primitive].open) continue;
     if (const double key = names ? read_number(*names, primitive) : 0;

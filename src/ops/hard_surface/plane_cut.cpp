@@ -12,6 +12,14 @@ PlaneCut::PlaneCut(Store& store, const Selected& primitives, const Vec3& origin,
       origin_(origin.cast<double>()),
       normal_(unit_vector(normal)),
       first_new_point_(store.points.slots) {
+  // Each point is asked for many times. A small selection of a large mesh does not pay for them
+  // all.
+  if (primitives.size() > store.points.slots / 8) {
+    Array<std::int8_t> signs(store.points.slots);
+    store.points.parallel_for_each(
+        [&](std::uint32_t point) { signs[point] = static_cast<std::int8_t>(measure_sign(point)); });
+    signs_ = std::move(signs);
+  }
   Array<std::array<bool, 3>> reaches(primitives.size());  // Below the plane, on it, and above.
   parallel_for(primitives.size(), [&](std::uint32_t i) {
     reaches[i] = {};
@@ -21,6 +29,7 @@ PlaneCut::PlaneCut(Store& store, const Selected& primitives, const Vec3& origin,
 
   EditBuilder builder(store);
   EdgeCuts cuts(store, builder);
+  std::vector<EdgeCuts::Stop> corners;
   for (std::size_t i = 0; i < primitives.size(); ++i) {
     const std::uint32_t primitive = primitives[i];
     const Corners run = store.corners[primitive];
@@ -33,9 +42,17 @@ PlaneCut::PlaneCut(Store& store, const Selected& primitives, const Vec3& origin,
       continue;
     }
     cut_edges(run, cuts);
-    std::vector<EdgeCuts::Stop> corners;
-    for (std::uint32_t edge = run.first; edge < run.end(); ++edge)
-      std::ranges::copy(cuts.along(edge), std::back_inserter(corners));
+    corners.clear();
+    for (std::uint32_t edge = run.first; edge < run.end(); ++edge) {
+      const std::uint32_t point = store.vertex_points[edge];
+      const bool is_cut =
+          run.next(edge) != no_slot && sign_at(point) * sign_at(edge_end(store, edge)) < 0;
+      if (is_cut) {
+        std::ranges::copy(cuts.along(edge), std::back_inserter(corners));
+      } else {
+        corners.push_back({point, {{edge}}});
+      }
+    }
     run.open ? add_polylines(primitive, corners, builder)
              : add_polygons(primitive, corners, builder);
     builder.edit.removed_primitives.push_back(primitive);
@@ -49,8 +66,7 @@ PlaneCut::PlaneCut(Store& store, const Selected& primitives, const Vec3& origin,
   }
 }
 
-int PlaneCut::sign_at(std::uint32_t point) const {
-  if (point >= first_new_point_) return 0;
+int PlaneCut::measure_sign(std::uint32_t point) const {
   const Vec3& position = store_.positions()[point];
   const double height = height_of(position);
   const double rounding =
@@ -88,8 +104,43 @@ void PlaneCut::add_polylines(std::uint32_t polyline, const std::vector<EdgeCuts:
   }
 }
 
+/// The usual case, in which the plane meets the polygon at just two corners. Returns false for any
+/// other.
+bool PlaneCut::add_halves(std::uint32_t polygon, const std::vector<EdgeCuts::Stop>& corners,
+                          EditBuilder& builder) {
+  constexpr std::size_t most_corners = 32;
+  if (corners.size() > most_corners) return false;
+  std::array<int, most_corners> signs{};
+  for (std::size_t i = 0; i < corners.size(); ++i) {
+    signs[i] = sign_at(corners[i].point);
+    if (std::ranges::count(std::span(corners).first(i), corners[i].point, &EdgeCuts::Stop::point) >
+        0)
+      return false;
+  }
+  if (std::count(signs.begin(), signs.begin() + std::ssize(corners), 0) != 2) return false;
+
+  // Each half starts at its lowest point, as a traced outline does.
+  for (const int side : {0, 1}) {
+    const int other_sign = side == 0 ? -1 : 1;
+    std::size_t first = corners.size();
+    for (std::size_t i = 0; i < corners.size(); ++i) {
+      if (signs[i] != other_sign &&
+          (first == corners.size() || corners[i].point < corners[first].point))
+        first = i;
+    }
+    for (std::size_t step = 0; step < corners.size(); ++step) {
+      const std::size_t i = (first + step) % corners.size();
+      if (signs[i] != other_sign) builder.add_corner(corners[i].point, corners[i].sources);
+    }
+    builder.end_primitive(polygon);
+    new_sides_.push_back(side);
+  }
+  return true;
+}
+
 void PlaneCut::add_polygons(std::uint32_t polygon, const std::vector<EdgeCuts::Stop>& corners,
                             EditBuilder& builder) {
+  if (add_halves(polygon, corners, builder)) return;
   std::map<std::uint32_t, const Blended*> sources;
   for (const EdgeCuts::Stop& corner : corners) sources.emplace(corner.point, &corner.sources);
   const auto position = [&](std::uint32_t point) -> Vec3 {

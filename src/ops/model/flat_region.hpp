@@ -17,6 +17,10 @@ class FlatRegion {
 
   const Vec3d& normal() const { return normal_; }
   Vec2d place_of(std::uint32_t point) const;
+  /// At a height over the plane.
+  Vec3d position_at(const Vec2d& place, double height) const {
+    return origin_ + place.x() * across_ + place.y() * normal_.cross(across_) + height * normal_;
+  }
 
   /// Each edge is tagged with its vertex.
   PlaneRegion outline;

@@ -50,7 +50,8 @@ Box3 box_round(std::initializer_list<Vec2d> places, double margin) {
 class Wavefront {
  public:
   explicit Wavefront(const PlaneRegion& region)
-      : tolerance_(region.tolerance), borders_(region.edges.size()) {
+      : tolerance_(region.tolerance), speeds_(region.speeds), borders_(region.edges.size()) {
+    speeds_.resize(region.edges.size(), 1);
     std::vector<Junction> junctions;
     for (const Vec2d& place : region.places) {
       junctions.push_back({place, static_cast<std::uint32_t>(nodes_.size())});
@@ -185,7 +186,7 @@ class Wavefront {
     const FrontCorner& to = corners_[from.next];
     const Vec2d& direction = directions_[from.leaving];
     const Vec2d normal = left_of(direction);
-    const double closing = 1 - normal.dot(corner.velocity);
+    const double closing = speeds_[from.leaving] - normal.dot(corner.velocity);
     if (&corner == &from || &corner == &to || closing < 1e-9) return unlimited;
 
     // Joining junctions can leave an edge a little askew, so the gap is measured again where the
@@ -286,10 +287,15 @@ class Wavefront {
       // The corner keeps pace with the edge that arrives, and slides along it to keep up with the
       // other. At the tip of a needle that is very fast, but not without bound.
       constexpr double fastest = 1e6;
-      const double slide = std::clamp(std::tan(best_turn / 2), -fastest, fastest);
+      const double speed = speeds_[edges[i].tag];
+      const double lead = speed - speeds_[edges[best].tag];
+      const double overtaking =
+          lead == 0 ? 0 : lead / std::sin(std::abs(best_turn) < 1e-6 ? 1e-6 : best_turn);
+      const double slide =
+          std::clamp(speed * std::tan(best_turn / 2) - overtaking, -fastest, fastest);
       FrontCorner& corner = corners_[best];
       corner.place = junctions[edges[i].to].place;
-      corner.velocity = left_of(direction) - slide * direction;
+      corner.velocity = speed * left_of(direction) - slide * direction;
       corner.birth = junctions[edges[i].to].node;
       corner.arriving = edges[i].tag;
       corner.leaving = edges[best].tag;
@@ -299,7 +305,9 @@ class Wavefront {
 
   /// A node where a corner now is: the one that it set out from, if it has not left that yet.
   std::uint32_t node_at(const FrontCorner& corner) {
-    if ((nodes_[corner.birth].place - corner.place).norm() <= tolerance_) return corner.birth;
+    const Skeleton::Node& birth = nodes_[corner.birth];
+    const bool has_risen = corner.velocity.isZero(0) && time_ - birth.time > tolerance_;
+    if ((birth.place - corner.place).norm() <= tolerance_ && !has_risen) return corner.birth;
     nodes_.push_back({corner.place, time_});
     return static_cast<std::uint32_t>(nodes_.size() - 1);
   }
@@ -312,6 +320,7 @@ class Wavefront {
   double tolerance_;
   double time_ = 0;
   std::vector<Vec2d> directions_;  // By edge of the region.
+  std::vector<double> speeds_;     // The same.
   std::vector<Links> borders_;     // By edge of the region: round the area that it has swept.
   std::vector<Skeleton::Node> nodes_;
   std::vector<FrontCorner> corners_;

@@ -14,6 +14,8 @@ struct PlaneRegion {
   std::vector<Vec2d> places;
   Links edges;           ///< Between places. They form closed loops.
   double tolerance = 0;  ///< Places that are this near count as one.
+  /// Empty, or by edge how fast it moves: 1, or 0 for one that stays where it is.
+  std::vector<double> speeds{};
 };
 
 /// What is swept when all edges of a region move inward at one speed, each parallel to itself.

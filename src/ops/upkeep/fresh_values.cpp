@@ -50,6 +50,17 @@ void lay_flat(Store& store, const Selected& faces, const Vec3d& plane_normal) {
   }
 }
 
+void shade_flat(Store& store, const Selected& faces) {
+  if (!has_normals(store)) return;
+  const RealRows normals = output_reals(store, Domain::vertex, standard::normal, 3);
+  for (const std::uint32_t face : faces) {
+    const Vec3 normal = store.area_vector(face).normalized().cast<float>();
+    for (std::uint32_t vertex = store.corners[face].first; vertex < store.corners[face].end();
+         ++vertex)
+      normals.set(vertex, normal);
+  }
+}
+
 // At each point, an old face shares a normal with those in nearly its own plane, weighted by area.
 // A narrow face takes that of the old faces that it leans toward, and only if there are none the
 // mean of the narrow ones.

@@ -22,6 +22,9 @@ RealRows uvs_from(Store& store, std::uint32_t first_vertex);
 /// Shades faces that lie in one plane flat, and lays the texture on them in model units.
 void lay_flat(Store& store, const Selected& faces, const Vec3d& plane_normal);
 
+/// Gives each face its own normal, if there are normals.
+void shade_flat(Store& store, const Selected& faces);
+
 /// Shades old faces flat at some points, and lets the narrow faces between them blend.
 void shade_across(Store& store, const Selected& points, const SlotSet& narrow_faces);
 /// Throws what `shade_across` would.

@@ -246,20 +246,21 @@ class Examiner {
 
     Chart chart = chart_of(swatch_, std::move(layout));
     chart.load = load;
-    if (!options_.only_seams && packs_badly(chart.silhouette)) return halve();
+    if (!options_.only_seams && packs_badly(chart)) return halve();
     return {std::move(chart)};
   }
 
   /// One that is longer than the texture would shrink all the others, and one that sprawls leaves
   /// gaps that they cannot fill. A flat one may sprawl, since a seam across it would show.
-  bool packs_badly(const Silhouette& silhouette) const {
+  bool packs_badly(const Chart& chart) const {
+    const Silhouette& silhouette = chart.silhouette;
     const bool is_alone = swatch_.area > 0.99;
     const double length = std::max(silhouette.size.real(), silhouette.size.imag());
 
     if (length > (is_alone ? most_length_alone : most_length)) return true;
-    // Wedges fill each other's gaps.
+    // The wedges of a cone fill each other's gaps.
     const bool is_wedge =
-        silhouette.is_square && silhouette.gaps() < 1.1 * silhouette.area && swatch_.area < 0.55;
+        chart.load < 0.01 && silhouette.gaps() < 1.1 * silhouette.area && swatch_.area < 0.55;
     return !is_flat(swatch_) && !is_wedge &&
            silhouette.gaps() > (is_alone ? most_gaps_alone : most_gaps);
   }

@@ -18,8 +18,8 @@ bool is_among(const Step& step, std::initializer_list<std::string_view> names) {
 /// Whether it needs a certain kind of mesh. A tangle has pairs of faces that close on each other,
 /// of which `dissolve` would leave nothing.
 bool is_choosy(const Step& step) {
-  return is_among(
-      step, {"fill", "bridge", "flip-edge", "split-face", "dissolve", "loft", "bake-normals"});
+  return is_among(step, {"fill", "bridge", "flip-edge", "split-face", "dissolve", "loft",
+                         "bake-normals", "offset", "roof"});
 }
 
 /// The step must succeed.
@@ -158,13 +158,17 @@ TEST_CASE("every operator keeps constants constant, and a linear field linear") 
     // where they bend.
     float slack = 1e-4F;
     if (step->name == "bevel") slack = 0.01F * gradient().norm();
+    // At a seam, a corner of a new surface keeps to its own face's side, up to a voxel away.
+    if (step->name == "voxel-remesh") slack = 0.15F * gradient().norm();
     if (step->name == "inset")
       slack = 0.01F * gradient().norm() * (1 - std::cos(std::numbers::pi_v<float> / 12));
     CHECK(linear_error(result, "was_at") < slack);
     // And that is where they are, unless it moves or copies the surface.
-    if (!is_among(*step, {"transform", "match-size", "mirror", "copy", "copy-to-points", "noise",
-                          "twist", "bend", "taper", "extrude", "sweep", "revolve", "subdivide",
-                          "smooth", "shell", "wrangle", "vex", "project", "colliders"}))
+    if (!is_among(*step, {"transform", "match-size", "mirror",    "copy",      "copy-to-points",
+                          "noise",     "twist",      "bend",      "taper",     "extrude",
+                          "sweep",     "revolve",    "subdivide", "smooth",    "shell",
+                          "wrangle",   "vex",        "project",   "colliders", "voxel-remesh",
+                          "offset",    "roof"}))
       CHECK(linear_error(result, "P") < slack);
   }
 }

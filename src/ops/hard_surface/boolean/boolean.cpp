@@ -23,6 +23,7 @@
 #include "geo/select/queries.hpp"
 #include "geo/store/edges.hpp"
 #include "ops/hard_surface/boolean/cut_facets.hpp"
+#include "ops/hard_surface/boolean/flat.hpp"
 #include "ops/hard_surface/boolean/gaps.hpp"
 #include "ops/hard_surface/boolean/rejoin.hpp"
 #include "ops/hard_surface/boolean/verdicts.hpp"
@@ -248,8 +249,10 @@ void BooleanOptions::describe(OptionList& list) {
 
 Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options) {
   check_options(options);
-  return impl::all_or_nothing(impl::store_of(detail),
-                              [&] { return impl::csg::combine_solids(detail, other, options); });
+  return impl::all_or_nothing(impl::store_of(detail), [&] {
+    const std::optional<Made> flat = impl::csg::combine_flat(detail, other, options);
+    return flat ? *flat : impl::csg::combine_solids(detail, other, options);
+  });
 }
 
 }  // namespace kiln
