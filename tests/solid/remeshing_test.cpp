@@ -132,10 +132,10 @@ TEST_CASE("remeshing keeps hard edges, seams, material borders, and what is not 
   if (!folder) return;
   Detail spot = load(*folder / "models/spot_quadrangulated.obj").detail;
   const UvSummary before = summarise_uv(spot);
-  remesh(spot, {.edge_length = 0.05F});
+  remesh(spot, {.edge_length = 0.025F});  // Half the thickness of its tail.
   CHECK(manifold_volume(spot) == Approx(0.718).epsilon(0.02));
   CHECK(summarise_uv(spot).charts == before.charts);
-  CHECK(summarise_uv(spot).coverage == Approx(before.coverage).epsilon(0.02));
+  CHECK(summarise_uv(spot).coverage == Approx(before.coverage).epsilon(0.005));
 }
 
 }  // namespace kiln::test

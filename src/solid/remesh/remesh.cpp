@@ -198,7 +198,8 @@ class Remesher {
     const bool both_move = mesh_.points[kept].hold == Hold::free;
     const Vec3 place =
         mesh_.place(kept) + (mesh_.place(gone) - mesh_.place(kept)) * (both_move ? 0.5F : 0);
-    const double longest = 4.0 / 3 * mesh_.points[gone].length;
+    // To be rid of a very short edge is worth a long one, which relaxing then evens out.
+    const double longest = (length_of(side) < 0.65 ? 1.6 : 4.0 / 3) * mesh_.points[gone].length;
     if (!may_move(gone, kept, place, longest) ||
         (both_move && !may_move(kept, gone, place, longest)) || !mesh_.can_collapse(side))
       return false;

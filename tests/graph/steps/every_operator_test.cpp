@@ -309,8 +309,10 @@ TEST_CASE("every operator gives the same bytes on one thread and two") {
     CAPTURE(step->name);
     // Some need a certain kind of mesh, and in the tangle every ray would cross thousands of
     // polygons.
-    const bool needs_fitting = step->name.starts_with("bake-") || is_choosy(*step) ||
-                               is_among(*step, {"sort-cards", "boolean", "self-intersections"});
+    const bool needs_fitting =
+        step->name.starts_with("bake-") || is_choosy(*step) ||
+        is_among(*step, {"sort-cards", "boolean", "self-intersections", "shell", "voxel-remesh",
+                         "remesh", "fracture", "fracture-at"});
     const Detail mesh = needs_fitting ? fitting_input(*step, 800) : large;
     const auto bytes = [&](int threads) {
       Detail result;
