@@ -21,6 +21,7 @@ endif()
 include(cmake/Ccache.cmake)
 include(GNUInstallDirs)
 include(cmake/Dependencies.cmake)
+find_package(FastFloat REQUIRED)
 find_package(nlohmann_json REQUIRED)
 include(cmake/Targets.cmake)
 

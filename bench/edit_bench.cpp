@@ -25,6 +25,26 @@ const KilnSide normals_side("normals", [](Trial& trial) {
   trial.gave(mesh.point_count(), magnitude_of(mesh.read<Vec3>(Domain::point, "N")));
 });
 
+// These two have no Kiln in them. They show how the machine itself slows down at ten times the
+// size, for new memory and for reads that miss the cache.
+const KilnSide plain_copy("plain_copy", [](Trial& trial) {
+  const FlatMesh& flat = flat_torus_1m();
+  std::optional<FlatMesh> copy;
+  trial.time([&] { copy = flat; });
+  trial.gave(copy->quads.size());
+});
+
+const KilnSide plain_gather("plain_gather", [](Trial& trial) {
+  const std::vector<Vec2>& uvs = flat_torus_1m().uvs;
+  const std::size_t rows = uvs.size() / 4;
+  float sum = 0;
+  trial.time([&] {
+    for (std::size_t i = 0; i < rows; ++i)
+      sum += uvs[4 * ((i * 0x9E3779B9 & 0xFFFFFFFF) * rows >> 32)].x();
+  });
+  trial.gave(rows, sum);
+});
+
 // CGAL drops the points that lose all their faces, so Kiln does too.
 const KilnSide delete_half("delete", [](Trial& trial) {
   Detail mesh = torus_1m();

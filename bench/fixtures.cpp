@@ -82,6 +82,18 @@ Detail small_cutter() {
   return ball;
 }
 
+std::vector<Detail> chain_of_cutters() {
+  const Detail scan = boolean_input(false);
+  std::vector<Detail> balls(200, sphere({.radius = 0.03F}));
+  for (std::size_t i = 0; i < balls.size(); ++i) {
+    Detail& ball = balls[i];
+    ball.remove_attribute(Domain::point, "N");
+    ball.remove_attribute(Domain::vertex, "uv");
+    transform(ball, {.translate = scan.positions()[i * 104'729 % scan.point_count()]});
+  }
+  return balls;
+}
+
 Outcome outcome_of(const Detail& mesh) {
   Detail dense = mesh;  // The positions of removed points must not count.
   if (!dense.is_compact()) dense.compact();

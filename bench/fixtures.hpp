@@ -51,6 +51,9 @@ Detail boolean_input(bool is_second);
 /// A ball that takes a small bite out of torus1M.
 Detail small_cutter();
 
+/// Two hundred balls that each take a bite out of the first `boolean_input`.
+std::vector<Detail> chain_of_cutters();
+
 double resident_bytes();
 
 /// What torus1M adds to resident memory, in bytes a quad.

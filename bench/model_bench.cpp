@@ -80,6 +80,16 @@ const KilnSide small_cutter_side("small_cutter", [](Trial& trial) {
   trial.gave(0, whole - summarise(mesh).volume);
 });
 
+const KilnSide chain_side("boolean_chain", [](Trial& trial) {
+  static const std::vector<Detail> balls = chain_of_cutters();
+  Detail mesh = boolean_input(false);
+  const double whole = summarise(mesh).volume;
+  trial.time([&] {
+    for (const Detail& ball : balls) boolean(mesh, ball, {.op = BooleanOp::subtract});
+  });
+  trial.gave(0, whole - summarise(mesh).volume);
+});
+
 /// A thousand extrusions, each of the face that the last one made.
 void extrude_one_face(Detail mesh, Trial& trial) {
   mesh.reserve(

@@ -20,7 +20,8 @@ set(core_libraries TBB::tbb fmt::fmt meshoptimizer::meshoptimizer)
 set(further_libraries fmt::fmt embree tinyobjloader::tinyobjloader PkgConfig::stb PkgConfig::blosc
                       muparser::muparser PkgConfig::re2 draco::draco meshoptimizer::meshoptimizer
                       PkgConfig::spng tinyexr::tinyexr PkgConfig::polyclipping
-                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+                      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>
+                      $<BUILD_INTERFACE:FastFloat::fast_float>)
 
 # The static libraries are always built, since the C library and the tests use their internals.
 if(BUILD_SHARED_LIBS)

@@ -1,5 +1,5 @@
-// node manifold.mjs FIRST SECOND
-// Subtracts one mesh from another, and prints the fastest time and the volumes before and after.
+// node manifold.mjs FIRST CUTTER...
+// Subtracts each cutter in turn, and prints the fastest time and the volumes before and after.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
@@ -16,13 +16,18 @@ function readSolid(path) {
   return new wasm.Manifold(new wasm.Mesh({ numProp: 3, vertProperties, triVerts }));
 }
 
-const [first, second] = process.argv.slice(2).map(readSolid);
+const [first, ...cutters] = process.argv.slice(2).map(readSolid);
 let fastest = Infinity;
 let left = 0;
-for (let run = 0; run < 6; ++run) {
+for (let run = 0; run < (cutters.length > 1 ? 2 : 6); ++run) {
   const start = performance.now();
-  const result = first.subtract(second);
-  result.numTri(); // Manifold does the work only when it is asked about the result.
+  let result = first;
+  for (const cutter of cutters) {
+    const next = result.subtract(cutter);
+    next.numTri(); // Manifold does the work only when it is asked about the result.
+    if (result !== first) result.delete();
+    result = next;
+  }
   fastest = Math.min(fastest, performance.now() - start);
   left = result.volume();
   result.delete();

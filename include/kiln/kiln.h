@@ -319,6 +319,91 @@ typedef struct kiln_camera {
 KILN_C_API kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
                                                 uint32_t* indices, size_t capacity, size_t* count);
 
+/* ---- Live meshes ---- */
+
+/* A Detail as an editor shows it: compiled in chunks, of which an edit rebuilds only those that it
+ * touches. Attributes are as for kiln_snapshot_create. A `chunk_size` of 0 means the usual number
+ * of primitives. */
+KILN_C_API kiln_status kiln_live_create(kiln_handle detail, const char* const* attributes,
+                                        size_t attribute_count, size_t chunk_size,
+                                        kiln_handle* live);
+/* If this fails, the live mesh may be empty until the next update. */
+KILN_C_API kiln_status kiln_live_update(kiln_handle live, kiln_handle detail);
+KILN_C_API kiln_status kiln_live_count(kiln_handle live, size_t* chunks);
+/* The chunks that the last update replaced or added, in order; at first, all of them. */
+KILN_C_API kiln_status kiln_live_changes(kiln_handle live, uint32_t* chunks, size_t capacity,
+                                         size_t* count);
+/* Makes a Snapshot that shares the data of a chunk as it is now, or gives KILN_NOT_FOUND past the
+ * last. */
+KILN_C_API kiln_status kiln_live_chunk(kiln_handle live, size_t index, kiln_handle* snapshot);
+/* Says whether the last update changed the instances, and makes a Snapshot that has only their
+ * parts and placements. Either pointer may be null. */
+KILN_C_API kiln_status kiln_live_instances(kiln_handle live, int32_t* have_changed,
+                                           kiln_handle* snapshot);
+/* As kiln_snapshot_first_placed_hit, but `placements` may be null. */
+KILN_C_API kiln_status kiln_live_first_hit(kiln_handle live, const kiln_ray* rays, size_t count,
+                                           kiln_hit* hits, uint32_t* placements);
+
+/* ---- Picking ---- */
+
+/* A pixel is two floats, from the top left. The middle of the first is 0.5, 0.5. */
+typedef struct kiln_viewport {
+  kiln_camera camera;
+  int32_t width;
+  int32_t height;
+} kiln_viewport;
+/* Its first hit is the polygon under the pixel. */
+KILN_C_API kiln_status kiln_viewport_ray(const kiln_viewport* viewport, const float* pixel,
+                                         kiln_ray* ray);
+/* KILN_NOT_FOUND for a position behind the camera. */
+KILN_C_API kiln_status kiln_viewport_pixel(const kiln_viewport* viewport, const float* position,
+                                           float* pixel);
+
+/* For these three, the live mesh must be up to date with the Detail. Unless `include_hidden` is
+ * set, they pass over what lies behind polygons. */
+
+/* The nearest point within `radius` pixels, or KILN_NONE. */
+KILN_C_API kiln_status kiln_pick_point(kiln_handle detail, kiln_handle live,
+                                       const kiln_viewport* viewport, const float* pixel,
+                                       float radius, int32_t include_hidden, uint32_t* point);
+/* The same for an edge, which is named by a vertex that starts it. `t` may be null; it gets the
+ * fraction of the way along that is nearest the pixel. */
+KILN_C_API kiln_status kiln_pick_edge(kiln_handle detail, kiln_handle live,
+                                      const kiln_viewport* viewport, const float* pixel,
+                                      float radius, int32_t include_hidden, uint32_t* edge,
+                                      float* t);
+/* The points, or the primitives by their centres, that are inside a closed outline of pixels. */
+KILN_C_API kiln_status kiln_lasso(kiln_handle detail, kiln_handle live,
+                                  const kiln_viewport* viewport, int32_t domain,
+                                  const float* pixels, size_t pixel_count, int32_t include_hidden,
+                                  uint32_t* elements, size_t capacity, size_t* count);
+
+/* ---- Edits round one edge ---- */
+
+/* <kiln/ops/edges.hpp> has their rules. A number that names no element is KILN_STALE_HANDLE. */
+
+KILN_C_API kiln_status kiln_edge_loop(kiln_handle detail, uint32_t edge, uint32_t* edges,
+                                      size_t capacity, size_t* count);
+KILN_C_API kiln_status kiln_edge_ring(kiln_handle detail, uint32_t edge, uint32_t* edges,
+                                      size_t capacity, size_t* count);
+/* The last argument of these four gets what was made or kept, and may be null. */
+KILN_C_API kiln_status kiln_split_edge(kiln_handle detail, uint32_t edge, float t, uint32_t* point);
+KILN_C_API kiln_status kiln_collapse_edge(kiln_handle detail, uint32_t edge, float t,
+                                          uint32_t* point);
+KILN_C_API kiln_status kiln_flip_edge(kiln_handle detail, uint32_t edge, uint32_t* new_edge);
+KILN_C_API kiln_status kiln_split_face(kiln_handle detail, uint32_t from_vertex, uint32_t to_vertex,
+                                       uint32_t* new_edge);
+
+typedef struct kiln_weighted_point {
+  uint32_t point;
+  float weight;
+} kiln_weighted_point;
+/* The points within a radius of those that a pattern selects; if `connected`, only those that edges
+ * lead to. */
+KILN_C_API kiln_status kiln_soft_select(kiln_handle detail, const char* pattern, float radius,
+                                        int32_t connected, kiln_weighted_point* points,
+                                        size_t capacity, size_t* count);
+
 /* ---- Collision ---- */
 
 typedef struct kiln_pair {

@@ -11,6 +11,7 @@
 #include <kiln/graph/registry.hpp>
 #include <kiln/graph/wrangle.hpp>
 #include <kiln/io/files.hpp>
+#include <kiln/ray/live_mesh.hpp>
 #include <kiln/ray/pick.hpp>
 #include <kiln/ray/raycaster.hpp>
 #include <kiln/solid/outlines.hpp>

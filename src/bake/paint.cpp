@@ -9,6 +9,7 @@
 #include "base/fail.hpp"
 #include "base/options.hpp"
 #include "ray/closest_point.hpp"
+#include "ray/scenes.hpp"
 #include "snapshot/packed.hpp"
 
 namespace kiln {
@@ -18,34 +19,50 @@ namespace {
 /// Finds how strongly a dab covers each element.
 class Brush {
  public:
-  Brush(const Store& store, const Scene& scene, const Ray& ray, const Hit& hit,
+  Brush(const Store& store, const Scenes& scenes, const Ray& ray, const Hit& hit,
         const PaintOptions& options)
       : store_(store),
-        scene_(scene),
+        scenes_(scenes),
+        ray_(ray),
         options_(options),
-        test_(scene, ray.filter, ray.min_alpha),
-        eye_(ray.origin - scene.shift()),
-        centre_(hit.position - scene.shift()) {
-    std::vector<std::uint32_t> triangles;
-    if (options.radius > 0) {
-      find_near(scene, centre_, options.radius, triangles);
-    } else {
-      const auto& owners = Packed::of(scene.snapshot()).triangles.primitives;
-      auto first = static_cast<std::uint32_t>(hit.triangle);
-      while (first > 0 && owners[first - 1] == hit.primitive.slot) --first;
-      for (; first < owners.size() && owners[first] == hit.primitive.slot; ++first)
-        triangles.push_back(first);
+        eye_(ray.origin - scenes.shift()),
+        centre_(hit.position - scenes.shift()) {
+    if (options.radius == 0) {
+      cover_primitive(scenes.scene_of(hit), static_cast<std::uint32_t>(hit.triangle));
+      return;
     }
-    for (const std::uint32_t triangle : triangles) cover(triangle);
+    std::vector<std::uint32_t> triangles;
+    scenes.around(hit.position, options.radius,
+                  [&](const SceneAt& at, const Vec3& local, double radius) {
+                    find_near(at.scene, local, options.radius, triangles);
+                    for (const std::uint32_t triangle : triangles) cover(at.scene, triangle);
+                    return radius;
+                  });
   }
 
   /// By slot.
   const std::map<std::uint32_t, float>& strengths() const { return strengths_; }
 
  private:
-  void cover(std::uint32_t triangle) {
-    if (!test_.accepts(triangle)) return;
-    const auto corners = scene_.corners(triangle);
+  /// Covers all of the primitive that a triangle is from. Its triangles are in a row.
+  void cover_primitive(const Scene& scene, std::uint32_t triangle) {
+    const auto& owners = Packed::of(scene.snapshot()).triangles.primitives;
+    const std::uint32_t owner = owners[triangle];
+    while (triangle > 0 && owners[triangle - 1] == owner) --triangle;
+    for (; triangle < owners.size() && owners[triangle] == owner; ++triangle)
+      cover(scene, triangle);
+  }
+
+  bool is_seen(const Vec3& local) const {
+    const Vec3 sight = eye_ - local;
+    return !scenes_.first_hit({local.cast<double>() + scenes_.shift().cast<double>(),
+                               unit_or(sight, Vec3::UnitY()), 0, sight.norm(), ray_.filter,
+                               ray_.min_alpha});
+  }
+
+  void cover(const Scene& scene, std::uint32_t triangle) {
+    if (!HitTest(scene, ray_.filter).accepts(triangle)) return;
+    const auto corners = scene.corners(triangle);
     const Vec3 normal =
         polygon_normal(3, [&](std::size_t i) { return corners[i]; }).normalized().cast<float>();
     const bool is_front = normal.dot(eye_ - corners[0]) > 0;
@@ -57,20 +74,17 @@ class Brush {
       // Looking from just inside the face is what tells the corners of one point apart.
       const Vec3 from =
           place + (middle - place) / 256 + (is_front ? 1.0F : -1.0F) * lift_over(corners) * normal;
-      const Vec3 sight = eye_ - from;
-      if (options_.visible &&
-          scene_.first_crossing({from, unit_or(sight, Vec3::UnitY()), 0, sight.norm()}, &test_))
-        return;
+      if (options_.visible && !is_seen(from)) return;
       strengths_[slot] = std::max(strengths_[slot], strength);
     };
 
-    const auto vertices = scene_.snapshot().vertices_of_triangle(triangle);
+    const auto vertices = scene.snapshot().vertices_of_triangle(triangle);
     if (options_.domain != Domain::primitive) {
       for (std::size_t i = 0; i < 3; ++i)
         touch(store_.row_of(store_.check(vertices[i]), options_.domain), corners[i]);
       return;
     }
-    const Vec3 weights = nearest_on(scene_, triangle, centre_).weights.cast<float>();
+    const Vec3 weights = nearest_on(scene, triangle, centre_).weights.cast<float>();
     touch(store_.vertex_primitives[store_.check(vertices[0])],
           weights[0] * corners[0] + weights[1] * corners[1] + weights[2] * corners[2]);
   }
@@ -85,9 +99,9 @@ class Brush {
   }
 
   const Store& store_;
-  const Scene& scene_;
+  const Scenes& scenes_;
+  const Ray& ray_;
   const PaintOptions& options_;
-  HitTest test_;
   Vec3 eye_;
   Vec3 centre_;
   std::map<std::uint32_t, float> strengths_;
@@ -139,7 +153,7 @@ PaintResult paint(Detail& detail, const Raycaster& raycaster, const Ray& ray,
   if (!result.hit || result.hit->placement) return result;
 
   std::map<std::uint32_t, float> strengths =
-      Brush(store, Scene::of(raycaster), ray, *result.hit, options).strengths();
+      Brush(store, Scenes(raycaster), ray, *result.hit, options).strengths();
   result.painted = strengths.size();
   if (strengths.empty()) return result;
   const Domain domain = domain_for_both(store.find(target.name()), options.domain);

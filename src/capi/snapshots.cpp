@@ -1,5 +1,7 @@
 // Compiling, and the queries on what was compiled.
 
+#include "capi/snapshots.hpp"
+
 #include <kiln/cards/sorter.hpp>
 #include <kiln/collide/broad_phase.hpp>
 #include <kiln/collide/mesh_collider.hpp>
@@ -8,7 +10,6 @@
 #include <kiln/snapshot/compile.hpp>
 
 #include "base/text.hpp"
-#include "capi/boundary.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -54,11 +55,7 @@ kiln_hit hit_for_c(const std::optional<Hit>& hit) {
 }
 
 std::vector<std::optional<Hit>> first_hits(kiln_handle snapshot, std::span<const kiln_ray> rays) {
-  std::vector<Ray> queries;
-  for (const kiln_ray& ray : rays) {
-    require(ray.max_distance > 0, "a ray's max_distance", "above 0", ray.max_distance);
-    queries.push_back({Vec3(ray.origin), Vec3(ray.direction), 0, ray.max_distance});
-  }
+  const std::vector<Ray> queries = rays_from(rays);
   const Locked<SnapshotObject> object(snapshot);
   if (!object->raycaster) object->raycaster.emplace(object->snapshot, Caller::current().progress);
   object->raycaster->update(object->snapshot, Caller::current().progress);
@@ -73,17 +70,56 @@ PlacedMesh placed_mesh(kiln_handle snapshot, const float* transform) {
 
 }  // namespace
 
+CompileOptions compile_options_from(const char* const* attributes, std::size_t count) {
+  CompileOptions options;
+  if (attributes) options.attributes.emplace();
+  for (const char* name : array_of(attributes, count, "attributes"))
+    options.attributes->emplace_back(not_null(name, "an attribute's name"));
+  return options;
+}
+
+Camera camera_from(const kiln_camera& camera) {
+  Camera result{Vec3(camera.eye), Vec3(camera.target), Vec3(camera.up)};
+  if (camera.ortho_height > 0) {
+    result.ortho_height = camera.ortho_height;
+  } else {
+    result.fov_degrees = camera.fov_degrees;
+  }
+  return result;
+}
+
+std::vector<Ray> rays_from(std::span<const kiln_ray> rays) {
+  std::vector<Ray> result;
+  for (const kiln_ray& ray : rays) {
+    require(ray.max_distance > 0, "a ray's max_distance", "above 0", ray.max_distance);
+    result.push_back({Vec3(ray.origin), Vec3(ray.direction), 0, ray.max_distance});
+  }
+  return result;
+}
+
+void return_hits(std::span<const std::optional<Hit>> found, kiln_hit* hits,
+                 std::uint32_t* placements) {
+  std::ranges::transform(found, hits, hit_for_c);
+  if (!placements) return;
+  std::ranges::transform(found, placements, [](const std::optional<Hit>& hit) {
+    return hit ? static_cast<std::uint32_t>(hit->placement.value_or(KILN_NONE)) : KILN_NONE;
+  });
+}
+
+kiln_handle adopt(const Snapshot& snapshot) {
+  const auto object = std::make_shared<SnapshotObject>(CompileOptions());
+  object->snapshot = snapshot;
+  return add_object(object);
+}
+
 extern "C" {
 
 KILN_C_API kiln_status kiln_snapshot_create(kiln_handle detail, const char* const* attributes,
                                             size_t attribute_count, kiln_handle* snapshot) {
   return guarded([&] {
     not_null(snapshot, "snapshot");
-    CompileOptions options;
-    if (attributes) options.attributes.emplace();
-    for (const char* name : array_of(attributes, attribute_count, "attributes"))
-      options.attributes->emplace_back(not_null(name, "an attribute's name"));
-    const auto object = std::make_shared<SnapshotObject>(std::move(options));
+    const auto object =
+        std::make_shared<SnapshotObject>(compile_options_from(attributes, attribute_count));
     object->update(detail);
     *snapshot = add_object(object);
   });
@@ -193,9 +229,7 @@ KILN_C_API kiln_status kiln_snapshot_part(kiln_handle snapshot, size_t index, ki
     if (index >= own.parts().size())
       fail(ErrorCode::not_found, "there is no part {} among the Snapshot's {}", index,
            own.parts().size());
-    const auto object = std::make_shared<SnapshotObject>(CompileOptions());
-    object->snapshot = own.parts()[index];
-    *part = add_object(object);
+    *part = adopt(own.parts()[index]);
   });
 }
 
@@ -211,7 +245,7 @@ KILN_C_API kiln_status kiln_snapshot_first_hit(kiln_handle snapshot, const kiln_
                                                size_t count, kiln_hit* hits) {
   return guarded([&] {
     array_of(hits, count, "hits");
-    std::ranges::transform(first_hits(snapshot, array_of(rays, count, "rays")), hits, hit_for_c);
+    return_hits(first_hits(snapshot, array_of(rays, count, "rays")), hits, nullptr);
   });
 }
 
@@ -221,28 +255,16 @@ KILN_C_API kiln_status kiln_snapshot_first_placed_hit(kiln_handle snapshot, cons
   return guarded([&] {
     array_of(hits, count, "hits");
     array_of(placements, count, "placements");
-    const std::vector<std::optional<Hit>> found =
-        first_hits(snapshot, array_of(rays, count, "rays"));
-    for (std::size_t i = 0; i < count; ++i) {
-      hits[i] = hit_for_c(found[i]);
-      placements[i] = found[i] ? static_cast<std::uint32_t>(found[i]->placement.value_or(KILN_NONE))
-                               : KILN_NONE;
-    }
+    return_hits(first_hits(snapshot, array_of(rays, count, "rays")), hits, placements);
   });
 }
 
 KILN_C_API kiln_status kiln_snapshot_sort_cards(kiln_handle snapshot, const kiln_camera* camera,
                                                 uint32_t* indices, size_t capacity, size_t* count) {
   return guarded([&] {
-    const auto& [eye, target, up, fov_degrees, ortho_height] = *not_null(camera, "camera");
-    SortCardsOptions options{.camera = {Vec3(eye), Vec3(target), Vec3(up)},
-                             .split = false,
-                             .progress = Caller::current().progress};
-    if (ortho_height > 0) {
-      options.camera.ortho_height = ortho_height;
-    } else {
-      options.camera.fov_degrees = fov_degrees;
-    }
+    const SortCardsOptions options{.camera = camera_from(*not_null(camera, "camera")),
+                                   .split = false,
+                                   .progress = Caller::current().progress};
     const Locked<SnapshotObject> object(snapshot);
     return_list(object->sorter.sort(object->snapshot, options).indices, indices, capacity, count,
                 std::identity());

@@ -28,7 +28,7 @@ class Ordering {
   std::span<const PrimitiveId> conflicts() const { return conflicts_; }
 
   PrimitiveId primitive_of(const Card& card) const {
-    return {card.slot, deck_.packed().stamps[card.slot].primitive};
+    return deck_.packed().primitive_id(card.slot);
   }
 
  private:

@@ -49,7 +49,7 @@ Closest nearest_on(const Scene& scene, std::uint32_t triangle, const Vec3& posit
           part};
 }
 
-std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, float max_distance,
+std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, double max_distance,
                                     const HitTest* test) {
   Search search{scene, position, {no_slot, Vec3d::Zero(), max_distance, no_slot}, test};
   RTCPointQuery query{position.x(), position.y(), position.z(), 0, search_radius(max_distance)};

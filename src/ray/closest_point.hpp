@@ -24,7 +24,7 @@ Closest nearest_on(const Scene& scene, std::uint32_t triangle, const Vec3& posit
 
 /// The nearest place on the scene's triangles to a local position. Of triangles that tie, the first
 /// is taken, so the answer does not depend on the shape of the tree.
-std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, float max_distance,
+std::optional<Closest> find_closest(const Scene& scene, const Vec3& position, double max_distance,
                                     const HitTest* test = nullptr);
 
 /// Lists, in order, the triangles of part 0 that may come within `radius` of a local position.

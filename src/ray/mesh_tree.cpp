@@ -102,6 +102,15 @@ Vec3 exact_shift(const Box3& bounds) {
   return shift.allFinite() ? shift : Vec3::Zero();
 }
 
+bool stays_exact(const Vec3& shift, const Box3& bounds) {
+  for (int axis = 0; axis < 3; ++axis) {
+    const auto [low, high] = std::minmax({shift[axis] / 2, shift[axis] * 2});
+    if (shift[axis] != 0 && !(bounds.min()[axis] >= low && bounds.max()[axis] <= high))
+      return false;
+  }
+  return true;
+}
+
 MeshTree::MeshTree(Snapshot source, const Vec3& moved_by, bool is_mutable)
     : snapshot(std::move(source)), positions(snapshot.positions()) {
   shift = moved_by;

@@ -36,6 +36,8 @@ class Device {
 
 /// A move back toward the origin that is exact for every position within the bounds.
 Vec3 exact_shift(const Box3& bounds);
+/// Whether an earlier one still is.
+bool stays_exact(const Vec3& shift, const Box3& bounds);
 
 /// A Snapshot's own triangles as Embree reads them, moved back by `shift`.
 struct MeshTree {

@@ -5,7 +5,7 @@
 #include "base/fail.hpp"
 #include "base/view.hpp"
 #include "geo/store/edges.hpp"
-#include "ray/scene.hpp"
+#include "ray/scenes.hpp"
 #include "spatial/inside.hpp"
 #include "spatial/predicates.hpp"
 
@@ -41,6 +41,17 @@ class Lens {
     return (p.head<2>() / p.z()).cast<float>();
   }
 
+  /// A bit for each side of a square round the cursor that a position is beyond, as in Cohen and
+  /// Sutherland's clipping. What lies between positions that share one cannot come near.
+  std::uint8_t sides_beyond(const Vec3& position, const Vec2& cursor, float radius) const {
+    const Eigen::Vector4d p = project(position);
+    const Vec2d offset = p.head<2>() - p.z() * cursor.cast<double>();
+    const double reach = radius * p.z();
+    return static_cast<std::uint8_t>((offset.x() > reach ? 1 : 0) | (offset.x() < -reach ? 2 : 0) |
+                                     (offset.y() > reach ? 4 : 0) | (offset.y() < -reach ? 8 : 0) |
+                                     (p.w() < 0 ? 16 : 0));
+  }
+
   Ray ray(const Vec2& cursor) const {
     const Vec3d offset((cursor.x() - middle_.x()) / scale_, (middle_.y() - cursor.y()) / scale_, 0);
     const Vec3d aside = view_.axes.transpose() * offset;
@@ -57,20 +68,21 @@ class Lens {
     const Vec3d back = view_.is_orthographic ? Vec3d(-view_.to_view(place).z() * view_.axes.row(2))
                                              : Vec3d(view_.eye - place.cast<double>());
     if (back.isZero(0)) return true;
-    const Scene& scene = Scene::of(raycaster);
-    const Vec3 from = place - scene.shift();
+    const Scenes scenes(raycaster);
+    const Vec3 from = place - scenes.shift();
     if (!is_traceable(from)) return false;
     // Starting a hair away clears the faces that meet at the place, but for the most oblique.
-    LocalRay sight{from, back.normalized().cast<float>(),
-                   0x1p-16F * (from.cwiseAbs().maxCoeff() +
-                               scene.snapshot().bounds().sizes().cwiseMax(0).maxCoeff()),
-                   static_cast<float>(back.norm())};
-    for (Crossing hit; sight.near < sight.far && (hit = scene.first_crossing(sight));
-         sight.near = hit.distance * 1.001F + std::numeric_limits<float>::min()) {
-      const bool hides = hit.part == 0
-                             ? !is_own(scene.snapshot().primitive_of_triangle(hit.triangle))
-                             : scene.snapshot().path_of(hit.part - 1)[0].slot != instance;
+    const float size = from.cwiseAbs().maxCoeff() + scenes.bounds().sizes().cwiseMax(0).maxCoeff();
+    PreciseRay sight{place.cast<double>(), back.normalized().cast<float>(), 0x1p-16F * size,
+                     static_cast<float>(back.norm())};
+    while (sight.near < sight.far) {
+      const std::optional<Hit> hit = scenes.first_hit(sight);
+      if (!hit) break;
+      const bool hides = hit->placement
+                             ? raycaster.snapshot().path_of(*hit->placement)[0].slot != instance
+                             : !is_own(hit->primitive);
       if (hides) return false;
+      sight.near = hit->distance * 1.001F + std::numeric_limits<float>::min();
     }
     return true;
   }
@@ -103,15 +115,36 @@ struct Nearby {
   float t;
 };
 
-/// Of the elements for which `measure` gives a Nearby, the nearest that `accepts`.
-template <class Measure, class Accepts>
-std::optional<Nearby> nearest_accepted(const Table& table, const Measure& measure,
-                                       const Accepts& accepts) {
-  std::vector<Nearby> all = parallel_collect<Nearby>(
+/// Visits the Snapshots of the chunks that may come within a radius of the cursor.
+template <class Visit>
+void for_each_chunk_near(const ChunkScenes& chunks, const Lens& lens, const Vec2& cursor,
+                         float radius, const Visit& visit) {
+  const auto is_off = [&](const Box4& local) {
+    const Box3 box = local.narrowed();
+    std::uint8_t shared = 0xFF;
+    for (int corner = 0; corner < 8; ++corner)
+      shared &= lens.sides_beyond(
+          box.corner(static_cast<Box3::CornerType>(corner)) + chunks.shift(), cursor, radius);
+    return shared != 0;
+  };
+  chunks.tree().find_in_order(is_off, false, [&](std::uint32_t chunk) {
+    visit(Packed::of(chunks.snapshots()[chunk]));
+    return false;
+  });
+}
+
+/// What `measure(slot, found)` finds among all the elements of a table.
+template <class Measure>
+std::vector<Nearby> measure_all(const Table& table, const Measure& measure) {
+  return parallel_collect<Nearby>(
       table.slots, default_grain,
       [&](std::uint32_t begin, std::uint32_t end, std::vector<Nearby>& found) {
         table.for_each(begin, end, [&](std::uint32_t slot) { measure(slot, found); });
       });
+}
+
+template <class Accepts>
+std::optional<Nearby> nearest_accepted(std::vector<Nearby>& all, const Accepts& accepts) {
   std::ranges::sort(all, {}, &Nearby::key);
   const auto found = std::ranges::find_if(all, accepts);
   return found == all.end() ? std::nullopt : std::optional(*found);
@@ -193,7 +226,19 @@ std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycast
     if (squared <= reach * reach && p.w() >= 0)
       found.push_back({std::sqrt(squared) / p.z(), p.w(), point, 0});
   };
-  const auto nearest = nearest_accepted(store.points, measure, [&](const Nearby& each) {
+  std::vector<Nearby> near;
+  if (const ChunkScenes* chunks = Scenes(raycaster).chunks()) {
+    const auto offer = [&](std::uint32_t point) {
+      if (store.points.is_alive(point)) measure(point, near);
+    };
+    chunks->loose_points.for_each(offer);
+    for_each_chunk_near(*chunks, lens, cursor, options.radius, [&](const Packed& chunk) {
+      for (const PointId point : chunk.points) offer(point.slot);
+    });
+  } else {
+    near = measure_all(store.points, measure);
+  }
+  const auto nearest = nearest_accepted(near, [&](const Nearby& each) {
     return options.include_hidden ||
            lens.sees_on(store, raycaster, store.positions()[each.slot], each.slot, each.slot);
   });
@@ -207,29 +252,36 @@ std::optional<EdgePick> pick_edge(const Detail& detail, const Raycaster& raycast
   require_at_least(options.radius, 0, "radius");
   const Store& store = store_of(detail);
   const Lens lens(viewport);
-  // A bit for each side of the cursor's square that a point is beyond, as in Cohen and Sutherland's
-  // clipping. An edge whose ends share one cannot come near.
-  Array<std::uint8_t> sides(store.points.slots);
-  store.points.parallel_for_each([&](std::uint32_t point) {
-    const Eigen::Vector4d p = lens.project(store.positions()[point]);
-    const Vec2d offset = p.head<2>() - p.z() * cursor.cast<double>();
-    const double reach = options.radius * p.z();
-    sides[point] = static_cast<std::uint8_t>(
-        (offset.x() > reach ? 1 : 0) | (offset.x() < -reach ? 2 : 0) |
-        (offset.y() > reach ? 4 : 0) | (offset.y() < -reach ? 8 : 0) | (p.w() < 0 ? 16 : 0));
-  });
-  const auto measure = [&](std::uint32_t primitive, std::vector<Nearby>& found) {
+  const auto sides_of = [&](std::uint32_t point) {
+    return lens.sides_beyond(store.positions()[point], cursor, options.radius);
+  };
+  const auto measure = [&](std::uint32_t primitive, const auto& sides, std::vector<Nearby>& found) {
     const Corners run = store.corners[primitive];
     for (std::uint32_t edge = run.first; edge < run.end() - run.open; ++edge) {
       const std::uint32_t next = run.next(edge);
-      if ((sides[store.vertex_points[edge]] & sides[store.vertex_points[next]]) != 0) continue;
+      if ((sides(store.vertex_points[edge]) & sides(store.vertex_points[next])) != 0) continue;
       Nearby near = nearest_on_edge(lens.project(store.vertex_position(edge)),
                                     lens.project(store.vertex_position(next)), cursor);
       near.slot = edge;
       if (near.pixels <= options.radius) found.push_back(near);
     }
   };
-  const auto nearest = nearest_accepted(store.primitives, measure, [&](const Nearby& each) {
+  std::vector<Nearby> edges;
+  if (const ChunkScenes* chunks = Scenes(raycaster).chunks()) {
+    for_each_chunk_near(*chunks, lens, cursor, options.radius, [&](const Packed& chunk) {
+      for (const std::uint32_t primitive : chunk.slots) {
+        if (store.primitives.is_alive(primitive)) measure(primitive, sides_of, edges);
+      }
+    });
+  } else {
+    Array<std::uint8_t> sides(store.points.slots);
+    store.points.parallel_for_each([&](std::uint32_t point) { sides[point] = sides_of(point); });
+    edges = measure_all(store.primitives, [&](std::uint32_t primitive, std::vector<Nearby>& found) {
+      measure(
+          primitive, [&](std::uint32_t point) { return sides[point]; }, found);
+    });
+  }
+  const auto nearest = nearest_accepted(edges, [&](const Nearby& each) {
     const std::uint32_t end = edge_end(store, each.slot);
     const Vec3 place =
         (1 - each.t) * store.vertex_position(each.slot) + each.t * store.positions()[end];

@@ -8,70 +8,45 @@
 #include "base/parallel.hpp"
 #include "ray/closest_point.hpp"
 #include "ray/hit_test.hpp"
-#include "ray/scene.hpp"
+#include "ray/scenes.hpp"
 
 namespace kiln {
 
 using impl::HitTest;
 using impl::LocalRay;
 using impl::Scene;
-using impl::Vec3d;
+using impl::SceneAt;
+using impl::Scenes;
 
 namespace {
 
-Vec3 to_local(const Scene& scene, const Vec3& position) {
-  Vec3 local = position - scene.shift();
-  if (!impl::is_traceable(local)) {
-    impl::fail(ErrorCode::invalid_argument, "cannot query from {},{},{}", position.x(),
-               position.y(), position.z());
-  }
-  return local;
-}
-
-LocalRay to_local(const Scene& scene, const Ray& ray) {
-  const Vec3 origin = to_local(scene, ray.origin);
+impl::PreciseRay checked(const Ray& ray) {
   const Vec3 direction = impl::unit_or(ray.direction, Vec3::Zero());
   if (direction.isZero(0)) {
     impl::fail(ErrorCode::invalid_argument, "a ray's direction must be finite and not zero");
   }
   impl::require(ray.min_distance >= 0, "min_distance", "at least 0", ray.min_distance);
   impl::require(ray.max_distance >= 0, "max_distance", "at least 0", ray.max_distance);
-  return {origin, direction, ray.min_distance, ray.max_distance};
-}
-
-Hit make_hit(const Scene& scene, std::size_t part, std::size_t triangle, const Vec3d& weights,
-             float distance) {
-  const Snapshot& snapshot = scene.snapshot(part);
-  const std::array<Vec3d, 3> corners = scene.precise_corners(triangle, part);
-  const Vec3d local = weights[0] * corners[0] + weights[1] * corners[1] + weights[2] * corners[2];
-  Hit hit;
-  hit.primitive = snapshot.primitive_of_triangle(triangle);
-  hit.vertices = snapshot.vertices_of_triangle(triangle);
-  hit.weights = weights.cast<float>();
-  hit.distance = distance;
-  hit.position = (local + scene.shift().cast<double>()).cast<float>();
-  hit.normal = scene.normal(triangle, part).cast<float>();
-  hit.triangle = triangle;
-  if (part > 0) hit.placement = part - 1;
-  return hit;
-}
-
-Hit make_hit(const Scene& scene, const impl::Crossing& hit) {
-  return make_hit(scene, hit.part, hit.triangle, {1.0 - hit.u - hit.v, hit.u, hit.v}, hit.distance);
+  impl::require(ray.min_alpha >= 0 && ray.min_alpha <= 1, "min_alpha", "0 to 1", ray.min_alpha);
+  return {ray.origin.cast<double>(), direction,  ray.min_distance,
+          ray.max_distance,          ray.filter, ray.min_alpha};
 }
 
 /// For two hits at one distance: whether their triangles meet at a point and are crossed the same
 /// way.
-bool is_same_crossing(const Scene& scene, const Ray& ray, const Hit& a, const Hit& b) {
+bool is_same_crossing(const Scenes& scenes, const Ray& ray, const Hit& a, const Hit& b) {
   if (a.placement != b.placement) return false;
-  const Snapshot& snapshot = scene.snapshot(a.placement ? *a.placement + 1 : 0);
   if ((a.normal.dot(ray.direction) > 0) != (b.normal.dot(ray.direction) > 0)) return false;
-  const auto same_point = [&](std::uint32_t i, std::uint32_t j) {
-    return snapshot.point_of(i) == snapshot.point_of(j);
+  const auto points_of = [&](const Hit& hit) {
+    const Snapshot& snapshot =
+        scenes.scene_of(hit).snapshot(hit.placement ? *hit.placement + 1 : 0);
+    const auto point = [&](std::size_t i) {
+      return snapshot.point_of(snapshot.indices()[3 * hit.triangle + i]);
+    };
+    return std::array{point(0), point(1), point(2)};
   };
-  const auto first = snapshot.indices().subspan(3 * a.triangle, 3);
-  return std::ranges::find_first_of(first, snapshot.indices().subspan(3 * b.triangle, 3),
-                                    same_point) != first.end();
+  const std::array<PointId, 3> first = points_of(a);
+  return std::ranges::find_first_of(first, points_of(b)) != first.end();
 }
 
 template <class Answer, class Query, class Ask>
@@ -90,6 +65,7 @@ Raycaster::Raycaster(Snapshot snapshot, const Progress& progress)
           std::make_shared<Scene>(std::move(snapshot), impl::SceneOptions{.progress = progress})) {}
 
 void Raycaster::update(Snapshot snapshot, const Progress& progress) {
+  chunks_.reset();
   if (&impl::Packed::of(snapshot) == &impl::Packed::of(scene_->snapshot())) return;
   // Taking a reference orders our writes after the reads of a copy that has just gone.
   if (std::shared_ptr(scene_).use_count() == 2 && scene_->follow(snapshot)) return;
@@ -103,29 +79,35 @@ const Snapshot& Raycaster::snapshot() const {
 }
 
 std::optional<Hit> Raycaster::first_hit(const Ray& ray) const {
-  const HitTest test(*scene_, ray.filter, ray.min_alpha);
-  const impl::Crossing hit =
-      scene_->first_crossing(to_local(*scene_, ray), test.accepts_all() ? nullptr : &test);
-  if (!hit) return std::nullopt;
-  return make_hit(*scene_, hit);
+  return Scenes(*this).first_hit(checked(ray));
 }
 
 bool Raycaster::any_hit(const Ray& ray) const {
   if (ray.filter || ray.min_alpha != 0) return first_hit(ray).has_value();
-  return scene_->is_blocked(to_local(*scene_, ray));
+  bool is_blocked = false;
+  Scenes(*this).along(checked(ray), [&](const SceneAt& at, const LocalRay& local) {
+    is_blocked = at.scene.is_blocked(local);
+    return is_blocked ? -1 : local.far;
+  });
+  return is_blocked;
 }
 
 std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
+  const Scenes scenes(*this);
   std::vector<impl::Crossing> found;
-  scene_->all_crossings(to_local(*scene_, ray), found);
-  const HitTest test(*scene_, ray.filter, ray.min_alpha);
-  std::erase_if(found, [&](const impl::Crossing& each) { return !test.accepts(each); });
-  std::vector<Hit> hits(found.size());
-  for (std::size_t i = 0; i < hits.size(); ++i) hits[i] = make_hit(*scene_, found[i]);
-  std::ranges::sort(hits, {}, [](const Hit& hit) {
-    return std::tuple(hit.distance, hit.placement, hit.triangle);
+  std::vector<Hit> hits;
+  scenes.along(checked(ray), [&](const SceneAt& at, const LocalRay& local) {
+    const HitTest test(at.scene, ray.filter, ray.min_alpha);
+    at.scene.all_crossings(local, found);
+    for (const impl::Crossing& each : found) {
+      if (test.accepts(each)) hits.push_back(make_hit(at, each));
+    }
+    return local.far;
   });
-  const float reach = (ray.origin - scene_->shift()).cwiseAbs().maxCoeff();
+  std::ranges::sort(hits, {}, [](const Hit& hit) {
+    return std::tuple(hit.distance, hit.placement, hit.chunk, hit.triangle);
+  });
+  const float reach = (ray.origin - scenes.shift()).cwiseAbs().maxCoeff();
   std::vector<Hit> crossings;
   for (const Hit& hit : hits) {
     auto earlier = crossings.rbegin();
@@ -133,7 +115,7 @@ std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
       return earlier != crossings.rend() &&
              hit.distance - earlier->distance <= 1e-5F * (hit.distance + reach);
     };
-    while (is_near() && !is_same_crossing(*scene_, ray, *earlier, hit)) ++earlier;
+    while (is_near() && !is_same_crossing(scenes, ray, *earlier, hit)) ++earlier;
     if (!is_near()) crossings.push_back(hit);
   }
   return crossings;
@@ -142,11 +124,17 @@ std::vector<Hit> Raycaster::all_hits(const Ray& ray) const {
 std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_distance,
                                             const std::optional<Filter>& filter) const {
   impl::require(max_distance >= 0, "max_distance", "at least 0", max_distance);
-  const HitTest test(*scene_, filter);
-  const auto found = impl::find_closest(*scene_, to_local(*scene_, position), max_distance, &test);
-  if (!found) return std::nullopt;
-  return make_hit(*scene_, found->part, found->triangle, found->weights,
-                  static_cast<float>(found->distance));
+  std::optional<Hit> nearest;
+  Scenes(*this).around(position, max_distance,
+                       [&](const SceneAt& at, const Vec3& local, double radius) {
+                         const HitTest test(at.scene, filter);
+                         const auto found = impl::find_closest(at.scene, local, radius, &test);
+                         if (!found) return radius;
+                         nearest = make_hit(at, found->part, found->triangle, found->weights,
+                                            static_cast<float>(found->distance));
+                         return found->distance;
+                       });
+  return nearest;
 }
 
 std::vector<std::optional<Hit>> Raycaster::first_hit(std::span<const Ray> rays) const {

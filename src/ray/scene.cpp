@@ -83,14 +83,16 @@ class Scene::Builder {
 };
 
 Scene::Scene(Snapshot source, const SceneOptions& options)
-    : device_(options.earlier ? options.earlier->device_ : Device()),
+    : device_(options.earlier  ? options.earlier->device_
+              : options.device ? *options.device
+                               : Device()),
       filter_(options.filter),
       scene_(device_.new_scene()),
       is_plain_(!options.filter && !options.cuts_out),
       has_wide_packets_(device_.has_wide_packets()) {
   // Slices and instances would claim the same numbers in Embree.
   const bool is_sliced = options.follows_edits && source.placements().empty();
-  const Vec3 moved_by = exact_shift(source.bounds());
+  const Vec3 moved_by = options.shift ? *options.shift : exact_shift(source.bounds());
   own_ = std::make_shared<MeshTree>(std::move(source), moved_by, is_sliced);
   meshes_.push_back(own_);
   parts_.push_back({Affine3::Identity(), Vec3::Ones(), 0, own_->snapshot.triangle_count() > 0});

@@ -66,6 +66,9 @@ struct SceneOptions {
   bool cuts_out = false;         ///< Rays pass through the holes in textures.
   /// Lends its device, and its trees if neither has a filter or cuts out.
   const Scene* earlier = nullptr;
+  /// For Scenes that are pieces of one model, and must agree on both.
+  const Device* device = nullptr;
+  std::optional<Vec3> shift{};
 };
 
 /// A Snapshot in Embree. Its own triangles are part 0, its placements the parts from 1 on, and any
@@ -77,7 +80,6 @@ class Scene {
  public:
   /// Throws `invalid_argument` for a transform that has no inverse.
   explicit Scene(Snapshot source, const SceneOptions& options = {});
-  static const Scene& of(const Raycaster& raycaster) { return *raycaster.scene_; }
 
   /// Refits the Scene to another Snapshot. If that cannot be done, returns false and changes
   /// nothing.

@@ -32,15 +32,10 @@ void Scene::add_slices() {
 }
 
 bool Scene::has_layout_of(const Snapshot& next) const {
-  const Box3& bounds = next.bounds();
-  const auto stays_exact = [&](int axis) {
-    const auto [low, high] = std::minmax({shift()[axis] / 2, shift()[axis] * 2});
-    return shift()[axis] == 0 || (bounds.min()[axis] >= low && bounds.max()[axis] <= high);
-  };
   return !slice_vertices_.empty() && next.placements().empty() &&
          next.vertex_count() == positions().size() &&
-         next.triangle_count() == snapshot().triangle_count() && stays_exact(0) && stays_exact(1) &&
-         stays_exact(2);
+         next.triangle_count() == snapshot().triangle_count() &&
+         stays_exact(shift(), next.bounds());
 }
 
 bool Scene::follow(const Snapshot& next) {

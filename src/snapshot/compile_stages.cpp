@@ -58,6 +58,26 @@ void copy_detail_attributes(const Store& store, Packed& packed) {
 
 }  // namespace
 
+void list_compiled_attributes(const Store& store, const CompileOptions& options,
+                              std::vector<const Attribute*>& chosen) {
+  chosen.assign(1, &store.points.at(standard::position));
+  const auto choose = [&](const Attribute* attribute) {
+    if (attribute && std::ranges::count(chosen, attribute) == 0) chosen.push_back(attribute);
+  };
+  if (options.attributes) {
+    for (const std::string& name : *options.attributes) choose(&store.at(name));
+  } else {
+    for (const StandardAttribute& each : standard_attributes()) {
+      if (each.purpose == Purpose::shading) choose(store.find(each.name));
+    }
+    for (const auto& [name, material] : *store.materials) {
+      for_each_texture(material, [&](const Texture& texture) {
+        if (texture.uv_set > 0 && texture.is_set()) choose(store.find(uv_set_name(texture.uv_set)));
+      });
+    }
+  }
+}
+
 void CompileStages::Inputs::add_topology(const Store& store) {
   add(store.points.alive);
   add(store.vertices.alive);
@@ -105,23 +125,7 @@ void CompileStages::run(const Store& store, const CompileOptions& options, Packe
 
 void CompileStages::choose_attributes(const Store& store, const CompileOptions& options,
                                       Packed& packed) {
-  attributes_.assign(1, &store.points.at(standard::position));
-  const auto choose = [&](const Attribute* attribute) {
-    if (attribute && std::ranges::count(attributes_, attribute) == 0)
-      attributes_.push_back(attribute);
-  };
-  if (options.attributes) {
-    for (const std::string& name : *options.attributes) choose(&store.at(name));
-  } else {
-    for (const StandardAttribute& each : standard_attributes()) {
-      if (each.purpose == Purpose::shading) choose(store.find(each.name));
-    }
-    for (const auto& [name, material] : *store.materials) {
-      for_each_texture(material, [&](const Texture& texture) {
-        if (texture.uv_set > 0 && texture.is_set()) choose(store.find(uv_set_name(texture.uv_set)));
-      });
-    }
-  }
+  list_compiled_attributes(store, options, attributes_);
   has_reshaped_ =
       !std::ranges::equal(attributes_, packed.streams.views, {}, &Attribute::info, &Stream::info);
   packed.streams.resize(attributes_.size());
@@ -136,6 +140,7 @@ void CompileStages::mark_suspects(const Store& store, std::size_t stream) {
   Marks& marks = marks_[first_stream + stream];
   marks.reset(weld_.size(), false);
   if (!attribute.values.changed_since(versions_[stream])) return;
+  const ChangedBlocks blocks = attribute.values.blocks_changed_since(versions_[stream]);
   std::size_t visited = 0;
   const auto mark_corner = [&](std::uint32_t vertex) {
     const std::size_t point = store.vertex_points[vertex];
@@ -143,8 +148,7 @@ void CompileStages::mark_suspects(const Store& store, std::size_t stream) {
     ++visited;
   };
   for (std::uint32_t begin = 0; begin < table.slots; begin += Column::block_rows) {
-    if (!attribute.values.block_changed_since(begin / Column::block_rows, versions_[stream]))
-      continue;
+    if (!blocks.contains(begin / Column::block_rows)) continue;
     if (table.domain == Domain::detail || visited > store.vertices.slots / 16 + default_grain)
       return marks.reset(weld_.size(), true);
     const std::uint32_t end = std::min<std::uint32_t>(begin + Column::block_rows, table.slots);

@@ -11,6 +11,10 @@
 
 namespace kiln::impl {
 
+/// Lists the attributes that get streams, `P` first. Throws `not_found`.
+void list_compiled_attributes(const Store& store, const CompileOptions& options,
+                              std::vector<const Attribute*>& chosen);
+
 /// The stages of a compile into one set of buffers. Each redoes only what has changed since it last
 /// ran on them.
 class CompileStages {

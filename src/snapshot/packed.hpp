@@ -62,6 +62,11 @@ struct Packed {
     return material_named((after - 1)->material);
   }
 
+  /// For one of the `primitives` of its triangles or lines.
+  PrimitiveId primitive_id(std::uint32_t primitive) const {
+    return {slots.empty() ? primitive : slots[primitive], stamps[primitive].primitive};
+  }
+
   static Snapshot publish(std::shared_ptr<const Packed> packed) {
     return Snapshot(std::move(packed));
   }
@@ -87,6 +92,9 @@ struct Packed {
   Array<Stamps> stamps;               ///< By primitive slot.
   Array<PointId> points;              ///< By render vertex.
   Array<VertexId> vertices;           ///< By render vertex.
+  /// A chunk numbers its primitives from 0, and this has their slots in the Detail. Else it is
+  /// empty.
+  std::vector<std::uint32_t> slots;
 };
 
 /// A Snapshot with no stream but `P`.

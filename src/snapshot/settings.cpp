@@ -21,10 +21,14 @@ std::uint32_t as_bits(double number) {
 
 }  // namespace
 
+const Attribute* find_setting(const Store& store, std::string_view name) {
+  const Attribute* own = store.primitives.find(name);
+  return own ? own : store.detail.find(name);
+}
+
 void Settings::update(const Store& store) {
   for (std::size_t i = 0; i < copies_.size(); ++i) {
-    const Attribute* source = store.primitives.find(setting_names[i]);
-    if (!source) source = store.detail.find(setting_names[i]);
+    const Attribute* source = find_setting(store, setting_names[i]);
     std::optional<Attribute>& copy = copies_[i];
     if (!source) {
       copy.reset();

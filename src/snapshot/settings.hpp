@@ -31,6 +31,9 @@ inline constexpr std::array<std::string_view, 11> setting_names{
     standard::sort_order, standard::sort_group, standard::queue,           standard::ztest,
     standard::zwrite,     standard::blend,      standard::alpha_cutoff};
 
+/// Null if neither the primitives nor the detail have it.
+const Attribute* find_setting(const Store& store, std::string_view name);
+
 /// A copy of a Detail's settings, from its primitives or else its detail. Any kind of number will
 /// do for a number. It keeps its buffers.
 class Settings {

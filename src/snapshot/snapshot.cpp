@@ -119,8 +119,7 @@ std::vector<PointId> Snapshot::path_of(std::size_t placement) const {
 
 PrimitiveId Snapshot::primitive_of_triangle(std::size_t triangle) const {
   const Packed& packed = Packed::of(*this);
-  const std::uint32_t slot = entry(packed.triangles.primitives, triangle, "triangle");
-  return {slot, packed.stamps[slot].primitive};
+  return packed.primitive_id(entry(packed.triangles.primitives, triangle, "triangle"));
 }
 
 std::array<VertexId, 3> Snapshot::vertices_of_triangle(std::size_t triangle) const {
@@ -132,8 +131,7 @@ std::array<VertexId, 3> Snapshot::vertices_of_triangle(std::size_t triangle) con
 
 PrimitiveId Snapshot::primitive_of_segment(std::size_t segment) const {
   const Packed& packed = Packed::of(*this);
-  const std::uint32_t slot = entry(packed.lines.primitives, segment, "segment");
-  return {slot, packed.stamps[slot].primitive};
+  return packed.primitive_id(entry(packed.lines.primitives, segment, "segment"));
 }
 
 PointId Snapshot::point_of(std::size_t render_vertex) const {

@@ -42,4 +42,24 @@ void BoxTree::build(std::span<const Box3> boxes, std::span<Item> all, Node node)
   boxes_[node.index] = boxes_[node.first_child().index].merged(boxes_[node.second_child().index]);
 }
 
+std::vector<std::uint32_t> BoxTree::ranks() const {
+  std::vector<std::uint32_t> result(items_.size());
+  for (std::uint32_t rank = 0; rank < items_.size(); ++rank) result[items_[rank]] = rank;
+  return result;
+}
+
+void BoxTree::refit(std::uint32_t rank, const Box3& box) {
+  refit(root(), rank, Box4::of(box));
+  bounds_ = boxes_[0].narrowed();
+}
+
+void BoxTree::refit(Node node, std::uint32_t rank, const Box4& box) {
+  if (node.count == 1) {
+    boxes_[node.index] = box;
+    return;
+  }
+  refit(rank < node.second_child().first ? node.first_child() : node.second_child(), rank, box);
+  boxes_[node.index] = boxes_[node.first_child().index].merged(boxes_[node.second_child().index]);
+}
+
 }  // namespace kiln::impl

@@ -11,8 +11,8 @@
 
 namespace kiln::impl {
 
-/// A bounding volume hierarchy over boxes that stay put, with one in each leaf. It is split at
-/// medians, so it needs no links, is at most 32 deep, and is the same at any thread count.
+/// A bounding volume hierarchy over boxes that mostly stay put, with one in each leaf. It is split
+/// at medians, so it needs no links, is at most 32 deep, and is the same at any thread count.
 class BoxTree {
  public:
   BoxTree() = default;
@@ -20,6 +20,11 @@ class BoxTree {
   explicit BoxTree(std::span<const Box3> boxes);
 
   const Box3& bounds() const { return bounds_; }
+
+  /// By item, its leaf's place in the order of the leaves.
+  std::vector<std::uint32_t> ranks() const;
+  /// Gives a leaf another box. The tree stays right, but is slow if boxes move far.
+  void refit(std::uint32_t rank, const Box3& box);
 
   /// Calls `visit(item)` for each box that touches a region, until it returns true. Returns whether
   /// it did.
@@ -38,7 +43,13 @@ class BoxTree {
   /// ones first. It returns the square of the distance within which to go on looking.
   template <class Visit>
   void find_nearest(const Vec3& place, double squared_limit, const Visit& visit) const {
-    if (!items_.empty()) find_nearest(root(), place, squared_limit, visit);
+    find_in_order([&](const Box4& box) { return squared_gap(box, place); }, squared_limit, visit);
+  }
+
+  /// The same for any `measure(box)` that is no more for a box than for those inside it.
+  template <class Measure, class Limit, class Visit>
+  void find_in_order(const Measure& measure, Limit limit, const Visit& visit) const {
+    if (!items_.empty()) find_in_order(root(), measure, limit, visit);
   }
 
   /// The same as `find` for pairs of items from two trees. `to_other(box)` and `from_other(box)`
@@ -111,6 +122,7 @@ class BoxTree {
 
   Node root() const { return {0, 0, static_cast<std::uint32_t>(items_.size())}; }
   void build(std::span<const Box3> boxes, std::span<Item> all, Node node);
+  void refit(Node node, std::uint32_t rank, const Box4& box);
 
   template <class Visit>
   bool find(Node node, const Box4& region, const Visit& visit) const {
@@ -138,8 +150,7 @@ class BoxTree {
     find_along(node.second_child(), start, inverse, visit);
   }
 
-  double squared_gap(Node node, const Vec3& place) const {
-    const Box4& box = boxes_[node.index];
+  static double squared_gap(const Box4& box, const Vec3& place) {
     double sum = 0;
     for (int axis = 0; axis < 3; ++axis) {
       const double gap = std::max(
@@ -149,17 +160,19 @@ class BoxTree {
     return sum;
   }
 
-  template <class Visit>
-  void find_nearest(Node node, const Vec3& place, double& squared_limit, const Visit& visit) const {
+  template <class Measure, class Limit, class Visit>
+  void find_in_order(Node node, const Measure& measure, Limit& limit, const Visit& visit) const {
     if (node.count == 1) {
-      squared_limit = visit(items_[node.first]);
+      limit = visit(items_[node.first]);
       return;
     }
-    std::array children{std::pair(squared_gap(node.first_child(), place), node.first_child()),
-                        std::pair(squared_gap(node.second_child(), place), node.second_child())};
+    const auto measured = [&](Node child) {
+      return std::pair(measure(boxes_[child.index]), child);
+    };
+    std::array children{measured(node.first_child()), measured(node.second_child())};
     if (children[1].first < children[0].first) std::swap(children[0], children[1]);
     for (const auto& [gap, child] : children) {
-      if (gap <= squared_limit) find_nearest(child, place, squared_limit, visit);
+      if (gap <= limit) find_in_order(child, measure, limit, visit);
     }
   }
 

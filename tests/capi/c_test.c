@@ -323,6 +323,92 @@ static void test_progressive_bake(void) {
   OK(kiln_destroy(square));
 }
 
+static size_t live_indices(kiln_handle live) {
+  size_t chunks = 0;
+  size_t total = 0;
+  OK(kiln_live_count(live, &chunks));
+  for (size_t i = 0; i < chunks; ++i) {
+    kiln_handle chunk = 0;
+    size_t vertices = 0;
+    size_t indices = 0;
+    OK(kiln_live_chunk(live, i, &chunk));
+    OK(kiln_snapshot_counts(chunk, &vertices, &indices));
+    OK(kiln_destroy(chunk));
+    total += indices;
+  }
+  return total;
+}
+
+/* A grid of 8 by 8 unit squares, seen from above at 10 pixels a unit. */
+static void test_live_editing(void) {
+  const char* options[] = {"size=8,8", "rows=8", "columns=8"};
+  const kiln_viewport view = {{{0, 5, 0}, {0, 0, 0}, {0, 0, -1}, 0, 10}, 100, 100};
+  const float on_edge[] = {52.5F, 51};
+  const float lasso[] = {38, 38, 62, 38, 62, 62, 38, 62};
+  const float above[] = {0, 6, 0};
+  kiln_handle mesh = 0;
+  kiln_handle live = 0;
+  kiln_handle chunk = 0;
+  kiln_ray ray;
+  kiln_hit hit;
+  kiln_primitive face;
+  kiln_weighted_point held[9];
+  uint32_t point = 0;
+  uint32_t edge = 0;
+  int32_t have_changed = 1;
+  size_t count = 0;
+  float t = 0;
+  float position[3];
+  float pixel[2];
+  OK(kiln_detail_create(&mesh));
+  OK(kiln_run(mesh, "grid", 0, options, 3));
+  OK(kiln_live_create(mesh, NULL, 0, 4, &live));
+  OK(kiln_live_changes(live, NULL, 0, &count));
+  CHECK(count == 16 && live_indices(live) == 384);
+  CHECK(kiln_live_chunk(live, 16, &chunk) == KILN_NOT_FOUND);
+  CHECK(kiln_live_update(live, live) == KILN_TYPE_MISMATCH);
+
+  OK(kiln_pick_point(mesh, live, &view, on_edge, 4, 0, &point));
+  OK(kiln_detail_read(mesh, KILN_POINT, "P", KILN_FLOAT32, 3, point, 1, position));
+  OK(kiln_viewport_pixel(&view, position, pixel));
+  CHECK(pixel[0] == 50 && pixel[1] == 50);
+  CHECK(kiln_viewport_pixel(&view, above, pixel) == KILN_NOT_FOUND);
+  OK(kiln_pick_point(mesh, live, &view, on_edge, 1, 0, &point));
+  CHECK(point == KILN_NONE);
+  OK(kiln_lasso(mesh, live, &view, KILN_POINT, lasso, 4, 0, NULL, 0, &count));
+  CHECK(count == 9);
+  OK(kiln_lasso(mesh, live, &view, KILN_PRIMITIVE, lasso, 4, 0, NULL, 0, &count));
+  CHECK(count == 4);
+  OK(kiln_soft_select(mesh, "40", 1.2F, 1, held, 9, &count));
+  CHECK(count == 5 && held[2].point == 40 && held[2].weight == 1);
+
+  OK(kiln_pick_edge(mesh, live, &view, on_edge, 2, 0, &edge, &t));
+  OK(kiln_edge_loop(mesh, edge, NULL, 0, &count));
+  CHECK(count == 8);
+  OK(kiln_edge_ring(mesh, edge, NULL, 0, &count));
+  CHECK(count == 9);
+  OK(kiln_split_edge(mesh, edge, t, &point));
+  OK(kiln_detail_read(mesh, KILN_POINT, "P", KILN_FLOAT32, 3, point, 1, position));
+  CHECK(position[0] > 0.249F && position[0] < 0.251F && position[2] == 0);
+  OK(kiln_live_update(live, mesh));
+  OK(kiln_live_changes(live, NULL, 0, &count));
+  OK(kiln_live_instances(live, &have_changed, NULL));
+  CHECK(count == 2 && live_indices(live) == 390 && !have_changed);
+
+  OK(kiln_viewport_ray(&view, lasso, &ray));
+  OK(kiln_live_first_hit(live, &ray, 1, &hit, NULL));
+  CHECK(hit.distance == 5);
+  OK(kiln_detail_read_primitives(mesh, hit.primitive, 1, &face));
+  OK(kiln_split_face(mesh, face.first_vertex, face.first_vertex + 2, &edge));
+  OK(kiln_flip_edge(mesh, edge, &edge));
+  OK(kiln_collapse_edge(mesh, edge, 0.5F, NULL));
+  CHECK(kiln_flip_edge(mesh, KILN_NONE, NULL) == KILN_STALE_HANDLE);
+  OK(kiln_live_update(live, mesh));
+  CHECK(live_indices(live) == 384);
+  OK(kiln_destroy(live));
+  OK(kiln_destroy(mesh));
+}
+
 int main(int argc, char** argv) {
   CHECK(argc == 2);
   test_editing();
@@ -331,5 +417,6 @@ int main(int argc, char** argv) {
   test_host_steps_and_results();
   test_instances();
   test_progressive_bake();
+  test_live_editing();
   return 0;
 }

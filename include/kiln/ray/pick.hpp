@@ -39,8 +39,8 @@ struct EdgePick {
   float t = 0;  ///< The fraction of the way along it that is nearest the cursor.
 };
 
-// The rest look at every point once, in parallel, so that they also find silhouettes, polylines and
-// unused points.
+// The rest also find silhouettes, polylines and unused points. They look at every point once, in
+// parallel; but with the Raycaster of a LiveMesh, the next two look only near the cursor.
 
 /// The point nearest the cursor on screen; of several there, the one nearest the camera.
 KILN_API std::optional<PointId> pick_point(const Detail& detail, const Raycaster& raycaster,

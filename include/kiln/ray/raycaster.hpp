@@ -16,8 +16,10 @@
 namespace kiln {
 
 namespace impl {
+class ChunkScenes;
 class Scene;
-}
+class Scenes;
+}  // namespace impl
 
 struct Ray {
   Vec3 origin = Vec3::Zero();
@@ -35,10 +37,11 @@ struct Hit : SurfacePoint {
   float distance = 0;
   Vec3 position = Vec3::Zero();
   Vec3 normal = Vec3::Zero();  ///< The triangle's own, of unit length, whichever side was hit.
-  std::size_t triangle = 0;    ///< In the Snapshot, or in the placement's part.
+  std::size_t triangle = 0;    ///< In the Snapshot, the placement's part, or the chunk.
   /// Set for a hit on an instance. The handles are then those of its prototype, which is
   /// `prototype_at(detail, snapshot.path_of(*hit.placement))`.
   std::optional<std::size_t> placement{};
+  std::optional<std::size_t> chunk{};  ///< Set for a hit on one of the chunks of a LiveMesh.
 };
 
 /// Ray and distance queries on the triangles of a Snapshot, from both sides, through Embree.
@@ -58,6 +61,7 @@ class KILN_API Raycaster {
   /// was. With instances it builds anew, but keeps the trees of the parts that are the same.
   void update(Snapshot snapshot, const Progress& progress = {});
 
+  /// That of a LiveMesh has only the instances.
   const Snapshot& snapshot() const;
 
   std::optional<Hit> first_hit(const Ray& ray) const;
@@ -79,9 +83,11 @@ class KILN_API Raycaster {
                                                 const std::optional<Filter>& filter = {}) const;
 
  private:
-  friend class impl::Scene;
+  friend class LiveMesh;
+  friend class impl::Scenes;
 
   std::shared_ptr<impl::Scene> scene_;
+  std::shared_ptr<impl::ChunkScenes> chunks_;  // Null unless it is a LiveMesh's.
 };
 
 }  // namespace kiln

@@ -35,15 +35,17 @@ void merge_points(Store& store, const Selected& doomed, std::span<const std::uin
 }
 
 void drop_repeated_corners(Store& store, const Selected& primitives) {
-  std::vector<std::uint32_t> repeats;
-  for (const std::uint32_t primitive : primitives) {
-    const Corners run = store.corners[primitive];
-    for (std::uint32_t vertex = run.first; vertex < run.end(); ++vertex) {
-      const std::uint32_t next = run.next(vertex);
-      if (next != no_slot && store.vertex_points[next] == store.vertex_points[vertex])
-        repeats.push_back(vertex);
+  const auto find = [&](std::uint32_t begin, std::uint32_t end, std::vector<std::uint32_t>& found) {
+    for (std::uint32_t i = begin; i < end; ++i) {
+      const Corners run = store.corners[primitives[i]];
+      for (std::uint32_t vertex = run.first; vertex < run.end(); ++vertex) {
+        const std::uint32_t next = run.next(vertex);
+        if (next != no_slot && store.vertex_points[next] == store.vertex_points[vertex])
+          found.push_back(vertex);
+      }
     }
-  }
+  };
+  const auto repeats = parallel_collect<std::uint32_t>(primitives.size(), default_grain, find);
   if (repeats.empty()) return;
   store.own_vertex_rows(store.vertices.slots);
   Removal removal(store, repeats.size(), false);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "geo/store/differences.hpp"
+
 namespace kiln::impl {
 namespace {
 
@@ -16,7 +18,9 @@ struct StoreColumn {
 };
 
 // The columns that every Store has come first: the alive bits, then the rest of the topology.
+constexpr std::size_t alive_vertices_column = 1;
 constexpr std::size_t alive_columns = 3;
+constexpr std::size_t vertex_points_column = 4;
 constexpr std::size_t topology_columns = 8;
 
 template <class StoreType>
@@ -93,22 +97,13 @@ using Runs = decltype(RowPatch::runs);
 /// Adds the rows in [begin, end) that differ, and returns how many more the runs now cover.
 std::size_t add_differences(const Column& a, const Column& b, std::size_t begin, std::size_t end,
                             Runs& runs) {
-  constexpr std::size_t piece = 32;
-  const auto differ = [&](std::size_t first, std::size_t count) {
-    return std::memcmp(a.row(first), b.row(first), count * a.stride()) != 0;
-  };
   std::size_t added = 0;
-  for (std::size_t first = begin; first < end; first += piece) {
-    const std::size_t count = std::min(piece, end - first);
-    if (!differ(first, count)) continue;
-    for (auto row = static_cast<std::uint32_t>(first); row < first + count; ++row) {
-      if (!differ(row, 1)) continue;
-      // A short gap costs less to keep than a new run does.
-      if (runs.empty() || (row - runs.back().second) * a.stride() > sizeof(runs[0]))
-        runs.emplace_back(row, row);
-      added += row + 1 - std::exchange(runs.back().second, row + 1);
-    }
-  }
+  for_each_difference(a, b, begin, end, [&](std::uint32_t row) {
+    // A short gap costs less to keep than a new run does.
+    if (runs.empty() || (row - runs.back().second) * a.stride() > sizeof(runs[0]))
+      runs.emplace_back(row, row);
+    added += row + 1 - std::exchange(runs.back().second, row + 1);
+  });
   return added;
 }
 
@@ -135,6 +130,19 @@ std::size_t bytes_of_texts(const StringTable& table) {
   return bytes;
 }
 
+/// The vertices that a patch may remove, bring back or move to another point. Nothing, if it
+/// replaces the whole topology.
+std::optional<SlotSet> vertices_changed_by(const Patch& patch, const Store& store) {
+  const std::optional<RowPatch>& alive = patch.rows[alive_vertices_column];
+  const std::optional<RowPatch>& points = patch.rows[vertex_points_column];
+  if (!alive || !points) return std::nullopt;
+  SlotSet vertices;
+  for (const auto& [begin, end] : alive->runs) vertices.insert_range(64 * begin, 64 * end);
+  for (const auto& [begin, end] : points->runs) vertices.insert_range(begin, end);
+  vertices.insert_range(patch.outline.vertices.slots, store.vertices.slots);
+  return vertices;
+}
+
 }  // namespace
 
 void apply_patch(const Patch& patch, Store& store) {
@@ -146,14 +154,12 @@ void apply_patch(const Patch& patch, Store& store) {
     if (patch.rows[i]) table.capacity = std::max(table.slots, store.table(old[i].domain).capacity);
   }
   const auto columns = columns_of(next);
-  bool keeps_topology =
-      next.points.slots == store.points.slots && next.vertices.slots == store.vertices.slots;
+
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::optional<RowPatch>& rows = patch.rows[i];
     const bool is_written =
         rows && (!rows->runs.empty() || old[rows->column].rows != columns[i].rows);
     if (is_written) own_column(old[rows->column], columns[i].capacity, i < alive_columns);
-    if (i < topology_columns && (!rows || is_written)) keeps_topology = false;
   }
   std::size_t group = 0;
   for_each_group(next, store, [&](Group& own, const Group* present) {
@@ -162,10 +168,20 @@ void apply_patch(const Patch& patch, Store& store) {
     own.members = present->members;
     if (!flips->empty()) own.members.edit().flip(*flips);
   });
-  if (keeps_topology) {
-    next.share_adjacency(store);
-  } else {
+
+  // The adjacency is patched as an edit would: the vertices leave their lists, and join them anew.
+  const std::optional<SlotSet> relinked = vertices_changed_by(patch, store);
+  const bool has_other_room = next.points.capacity > store.points.capacity ||
+                              next.vertices.capacity > store.vertices.capacity;
+  if (!relinked) {
     next.forget_adjacency();
+  } else {
+    if (const std::size_t count = relinked->size(); count > 0 || has_other_room)
+      store.edit_adjacency(count).grow(next.points.capacity, next.vertices.capacity);
+    relinked->for_each([&](std::uint32_t vertex) {
+      if (store.vertices.is_alive(vertex)) store.unlink(vertex, vertex + 1);
+    });
+    next.share_adjacency(store);
   }
 
   for (std::size_t i = 0; i < columns.size(); ++i) {
@@ -181,6 +197,10 @@ void apply_patch(const Patch& patch, Store& store) {
   }
   next.advance_epoch();
   store = std::move(next);
+  if (!relinked) return;
+  relinked->for_each([&](std::uint32_t vertex) {
+    if (store.vertices.is_alive(vertex)) store.link(vertex, vertex + 1);
+  });
 }
 
 Shadow::Shadow(Store store) : state_(std::move(store)) {
@@ -207,11 +227,12 @@ std::optional<Patch> Shadow::catch_up(const Store& store) {
     const Match match = i < matches_.size() ? matches_[i] : Match();
     const bool is_same = mine.row(0) == theirs.row(0) ||
                          (!theirs.changed_since(match.live) && !mine.changed_since(match.own));
+    const ChangedBlocks their_blocks = theirs.blocks_changed_since(match.live);
+    const ChangedBlocks my_blocks = mine.blocks_changed_since(match.own);
     for (std::size_t first = 0; !is_same && first < shared && count <= most;
          first += Column::block_rows) {
       const std::size_t block = first / Column::block_rows;
-      if (theirs.block_changed_since(block, match.live) ||
-          mine.block_changed_since(block, match.own))
+      if (their_blocks.contains(block) || my_blocks.contains(block))
         count += add_differences(mine, theirs, first, std::min(shared, first + Column::block_rows),
                                  rows.runs);
     }
@@ -231,9 +252,7 @@ std::optional<Patch> Shadow::catch_up(const Store& store) {
 
   for_each_group(patch.outline, store, [&](Group& group, const Group* present) {
     std::optional<SlotSet::Flips>& flips = patch.flips.emplace_back();
-    patch.bytes +=
-        3 * sizeof(flips) +
-        (present ? 0 : (group.members->window_end() - group.members->window_begin()) / 8);
+    patch.bytes += 3 * sizeof(flips) + (present ? 0 : group.members->bytes());
     if (!present) return;
     flips = present->members->flips_to(*group.members);
     group.members = {};

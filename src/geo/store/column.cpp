@@ -52,8 +52,8 @@ bool Column::changed_since(const Version& version) const {
   return !descends_from(version) || buffer_->clock != version.clock;
 }
 
-bool Column::block_changed_since(std::size_t block, const Version& version) const {
-  return !descends_from(version) || buffer_->block_clocks[block] > version.clock;
+ChangedBlocks Column::blocks_changed_since(const Version& version) const {
+  return {descends_from(version) ? buffer_->block_clocks.data() : nullptr, version.clock};
 }
 
 }  // namespace kiln::impl

@@ -17,6 +17,14 @@ struct Version {
   std::uint64_t clock = 0;
 };
 
+/// Says which blocks of a Column have changed since some moment. It is good until the next change.
+struct ChangedBlocks {
+  bool contains(std::size_t block) const { return !clocks || clocks[block] > since; }
+
+  const std::uint64_t* clocks;  // Null if the rows have moved, so that any may have changed.
+  std::uint64_t since;
+};
+
 /// One flat array of fixed-size rows, shared between copies until one of them writes. Its table
 /// knows how many rows are in use. It notes when each block of rows last changed.
 class Column {
@@ -60,7 +68,7 @@ class Column {
 
   Version version() const;
   bool changed_since(const Version& version) const;
-  bool block_changed_since(std::size_t block, const Version& version) const;
+  ChangedBlocks blocks_changed_since(const Version& version) const;
 
  protected:
   /// Takes memory that nothing else holds as its rows.

@@ -250,6 +250,9 @@ struct Store {
   Shared<MaterialTable> materials;
   Shared<Prototypes> prototypes;
   Limits limits;
+  /// The columns of its shape when a boolean last left it a closed solid, which saves the next one
+  /// from looking at all of it again.
+  std::array<Version, 4> last_solid;
 
  private:
   friend void validate(const Store& store);

@@ -11,6 +11,8 @@
 #include <string_view>
 #include <utility>
 
+#include <fast_float/fast_float.h>
+
 #include "base/array.hpp"
 
 namespace kiln::impl {
@@ -90,7 +92,7 @@ class Scanner {
   /// A finite number. Needs `has_more`.
   float number() {
     float value = 0;
-    const auto [stop, error] = std::from_chars(at_, end_, value);
+    const auto [stop, error] = fast_float::from_chars(at_, end_, value);
     const char* first = std::exchange(at_, stop);
     if (error == std::errc() && *at_ != '#' && is_at_end_of_word() && std::isfinite(value))
       return value;

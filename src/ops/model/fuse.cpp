@@ -7,9 +7,57 @@
 #include "geo/edit/merge_points.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/upkeep/surface_change.hpp"
+#include "spatial/places.hpp"
 #include "spatial/point_grid.hpp"
 
 namespace kiln {
+
+namespace impl {
+namespace {
+
+/// For each of the points, the one that it joins, or itself. That is the first within the distance
+/// that has joined no other, so that a chain of near points cannot collapse to one.
+///
+/// That search has to go in order. But most points to be fused are exact copies, which are found in
+/// parallel and simply follow the first at their place.
+Array<std::uint32_t> find_survivors(const Store& store, const Selected& points,
+                                    const FuseOptions& options) {
+  const auto position = [&](std::size_t i) -> const Vec3& { return store.positions()[points[i]]; };
+  const Array<std::uint32_t> firsts = first_at_each_place(points.size(), position);
+  const std::vector<std::uint32_t> leaders = parallel_collect<std::uint32_t>(
+      points.size(), default_grain,
+      [&](std::uint32_t begin, std::uint32_t end, std::vector<std::uint32_t>& found) {
+        for (std::uint32_t i = begin; i < end; ++i) {
+          if (firsts[i] == i && position(i).allFinite()) found.push_back(i);
+        }
+      });
+
+  const Eigen::AlignedBox3d bounds = bounds_of(store, points);
+  PointGrid grid(options.distance ? *options.distance : 1e-5 * bounds.diagonal().norm(), bounds,
+                 leaders.size());
+  Array<std::uint32_t> survivors(points.size());
+  for (std::size_t k = 0; k < leaders.size(); ++k) {
+    if (k % default_grain == 0)
+      report(options.progress, static_cast<float>(k) / static_cast<float>(leaders.size()));
+    grid.prefetch(position(leaders[std::min(k + 16, leaders.size() - 1)]));
+    const std::uint32_t i = leaders[k];
+    survivors[i] = grid.find(position(i));
+    if (survivors[i] != no_slot) continue;
+    survivors[i] = points[i];
+    grid.insert(position(i), points[i]);
+  }
+  parallel_for(points.size(), [&](std::uint32_t i) {
+    if (!position(i).allFinite()) {
+      survivors[i] = points[i];
+    } else if (firsts[i] != i) {
+      survivors[i] = survivors[firsts[i]];
+    }
+  });
+  return survivors;
+}
+
+}  // namespace
+}  // namespace impl
 
 void FuseOptions::describe(OptionList& list) {
   using namespace impl;
@@ -25,28 +73,17 @@ FuseResult fuse(Detail& detail, const FuseOptions& options) {
   check_options(options);
   Store& store = store_of(detail);
   const Selected points(store, options.group, Domain::point);
-  const Eigen::AlignedBox3d bounds = bounds_of(store, points);
-  PointGrid survivors(options.distance ? *options.distance : 1e-5 * bounds.diagonal().norm(),
-                      bounds, points.size());
-
-  // In order, so that a chain of near points cannot collapse to one.
+  const Array<std::uint32_t> survivors = find_survivors(store, points, options);
+  const bool needs_hosts = options.no_seams || !options.new_group.empty();
   SlotSet doomed;
   SlotSet hosts;
   Array<std::uint32_t> targets;
+  targets.reserve(points.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    if (i % default_grain == 0)
-      report(options.progress, static_cast<float>(i) / static_cast<float>(points.size()));
-    const Vec3& ahead = store.positions()[points[std::min(i + 16, points.size() - 1)]];
-    const Vec3& position = store.positions()[points[i]];
-    if (ahead.allFinite()) survivors.prefetch(ahead);
-    if (!position.allFinite()) continue;
-    if (const std::uint32_t target = survivors.find(position); target != no_slot) {
-      doomed.set(points[i], true);
-      hosts.set(target, true);
-      targets.push_back(target);
-    } else {
-      survivors.insert(position, points[i]);
-    }
+    if (survivors[i] == points[i]) continue;
+    doomed.set(points[i], true);
+    if (needs_hosts) hosts.set(survivors[i], true);
+    targets.push_back(survivors[i]);
   }
 
   if (!targets.empty()) prepare_to_weld(detail);

@@ -22,6 +22,7 @@
 #include "geo/materials/textures.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/surface/normals.hpp"
+#include "ops/surface/tangent_shares.hpp"
 #include "snapshot/stream_values.hpp"
 #include "snapshot/triangulator.hpp"
 #include "spatial/places.hpp"
@@ -29,76 +30,6 @@
 namespace kiln {
 namespace impl {
 namespace {
-
-/// What MikkTSpace knows of a corner. It takes corners that agree on all three as one.
-class TangentInputs {
- public:
-  TangentInputs(const Store& store, const Attribute& normals, const Attribute& uvs)
-      : store_(store), normals_(normals), uvs_(uvs) {}
-
-  const Store& store() const { return store_; }
-  Vec3 normal(std::uint32_t vertex) const { return value<3>(normals_, vertex); }
-  Vec2 uv(std::uint32_t vertex) const { return value<2>(uvs_, vertex); }
-  bool shade_alike(std::uint32_t a, std::uint32_t b) const {
-    return uv(a) == uv(b) && normal(a) == normal(b);
-  }
-
- private:
-  template <int Size>
-  Eigen::Matrix<float, Size, 1> value(const Attribute& attribute, std::uint32_t vertex) const {
-    return reals_of<Size>(attribute.values.row(store_.row_of(vertex, attribute.info.domain)),
-                          attribute.info.type.storage);
-  }
-
-  const Store& store_;
-  const Attribute& normals_;
-  const Attribute& uvs_;
-};
-
-/// Abramowitz and Stegun's 4.4.45, which is within 7e-5.
-float rough_acos(float cosine) {
-  const float x = std::min(std::abs(cosine), 1.0F);
-  const float angle =
-      std::sqrt(1 - x) * (1.5707288F + x * (-0.2121144F + x * (0.0742610F - 0.0187293F * x)));
-  return cosine < 0 ? static_cast<float>(pi) - angle : angle;
-}
-
-/// Adds a triangle's direction of +u to each of its corners, in the plane of that corner's normal
-/// and weighted by its angle there. The weight goes in w, negative where the texture is mirrored.
-void add_triangle_share(const TangentInputs& inputs, const Triangle& corners, Vec4* shares) {
-  const auto position = [&](std::size_t i) { return inputs.store().vertex_position(corners[i]); };
-  std::array<Vec3, 3> edges{position(1) - position(0), position(2) - position(1),
-                            position(0) - position(2)};
-  const Vec2 first = inputs.uv(corners[1]) - inputs.uv(corners[0]);
-  const Vec2 second = inputs.uv(corners[2]) - inputs.uv(corners[0]);
-  const float area = first.x() * second.y() - first.y() * second.x();
-  if (!(std::abs(area) > 0)) return;
-  // At unit size, no product below can overflow or vanish.
-  const float shrink = 1 / (edges[0].lpNorm<1>() + edges[2].lpNorm<1>());
-  for (Vec3& edge : edges) edge *= shrink;
-  const float sign = std::copysign(1.0F, area);
-  const Vec3 along = (second.y() * edges[0] + first.y() * edges[2]) *
-                     (sign / (std::abs(first.y()) + std::abs(second.y())));
-  for (std::size_t i = 0; i < 3; ++i) {
-    const Vec3 normal = unit_normal(inputs.normal(corners[i]));
-    const auto flat = [&](const Vec3& vector) -> Vec3 {
-      return vector - normal.dot(vector) * normal;
-    };
-    const Vec3 tangent = flat(along);
-    const Vec3 out = flat(edges[i]);
-    const Vec3 in = flat(edges[(i + 2) % 3]);
-    const float lengths = out.squaredNorm() * in.squaredNorm();
-    if (!(lengths > 0 && tangent.squaredNorm() > 0)) continue;
-    const float angle = rough_acos(-out.dot(in) / std::sqrt(lengths));
-    Vec4& share = shares[corners[i]];
-    if (share.w() * sign < 0) {  // The texture folds within the polygon: the larger side wins.
-      if (angle <= std::abs(share.w())) continue;
-      share.setZero();
-    }
-    share.head<3>() += tangent * (angle / tangent.norm());
-    share.w() += sign * angle;
-  }
-}
 
 /// The corners at one place. Those that agree, and are joined by edges that agree, share a tangent.
 class TangentFan {
@@ -117,8 +48,13 @@ class TangentFan {
   /// Turns the shares of the added corners into tangents, and forgets those corners. With
   /// `only_if_closed`, an edge that no other matches makes it return false and write nothing.
   bool settle(bool only_if_closed) {
-    const bool goes_on = join_neighbours() || !only_if_closed;
-    if (goes_on) write_tangents();
+    const bool is_smooth = is_one_smooth_ring();
+    const bool goes_on = is_smooth || join_neighbours() || !only_if_closed;
+    if (is_smooth) {
+      write_one_tangent();
+    } else if (goes_on) {
+      write_tangents();
+    }
     wedges_.clear();
     return goes_on;
   }
@@ -131,6 +67,35 @@ class TangentFan {
     Vec4 sum;
   };
   static constexpr std::size_t most_searched = 12;
+
+  /// The usual case, which needs no sets: the faces go once round, and agree along every edge.
+  bool is_one_smooth_ring() const {
+    if (wedges_.empty() || wedges_.size() > most_searched) return false;
+    const std::uint32_t* points = inputs_.store().vertex_points.data();
+    const Wedge* const first = wedges_.data();
+    const Wedge* own = first;
+    for (std::size_t left = wedges_.size(); left > 0; --left) {
+      const Wedge* other = first;
+      while (points[other->previous] != points[own->next]) {
+        if (++other == first + wedges_.size()) return false;
+      }
+      if (!agree_on_edge(*own, *other) || (other == first) != (left == 1)) return false;
+      own = other;
+    }
+    return true;
+  }
+
+  bool agree_on_edge(const Wedge& own, const Wedge& other) const {
+    return own.sum.w() * other.sum.w() > 0 && inputs_.shade_alike(own.vertex, other.vertex) &&
+           inputs_.shade_alike(own.next, other.previous);
+  }
+
+  void write_one_tangent() {
+    Vec4 sum = wedges_[0].sum;
+    for (std::size_t i = 1; i < wedges_.size(); ++i) sum += wedges_[i].sum;
+    const Vec4 tangent = tangent_of(sum, wedges_[0].vertex);
+    for (const Wedge& wedge : wedges_) tangents_[wedge.vertex] = tangent;
+  }
 
   bool join_neighbours() {
     const Store& store = inputs_.store();
@@ -156,8 +121,7 @@ class TangentFan {
       for (; other != end; ++other) {
         if (store.vertex_position(other->previous) != store.vertex_position(own.next)) continue;
         is_matched = true;
-        if (own.sum.w() * other->sum.w() > 0 && inputs_.shade_alike(own.vertex, other->vertex) &&
-            inputs_.shade_alike(own.next, other->previous))
+        if (agree_on_edge(own, *other))
           sets_.join(i, static_cast<std::uint32_t>(other - wedges_.begin()));
       }
       is_closed = is_closed && is_matched;
@@ -178,14 +142,15 @@ class TangentFan {
            ++other) {
         if (inputs_.shade_alike(vertex, wedges_[other].vertex)) source = other;
       }
-      const Vec4& sum = wedges_[sets_.find(source)].sum;
-      if (const float squared = sum.head<3>().squaredNorm(); squared > least_squared_sum) {
-        tangents_[vertex].head<3>() = sum.head<3>() / std::sqrt(squared);
-        tangents_[vertex].w() = std::copysign(1.0F, sum.w());
-      } else {
-        tangents_[vertex] = any_tangent(vertex);
-      }
+      tangents_[vertex] = tangent_of(wedges_[sets_.find(source)].sum, vertex);
     }
+  }
+
+  Vec4 tangent_of(const Vec4& sum, std::uint32_t vertex) const {
+    const float squared = sum.head<3>().squaredNorm();
+    if (!(squared > least_squared_sum)) return any_tangent(vertex);
+    const Vec3 unit = sum.head<3>() / std::sqrt(squared);
+    return {unit.x(), unit.y(), unit.z(), std::copysign(1.0F, sum.w())};
   }
 
   Vec4 any_tangent(std::uint32_t vertex) const {
@@ -274,19 +239,19 @@ void write_tangents(Store& store, const TangentsOptions& options) {
   Vec4* tangents = result.overwrite<Vec4>(store.vertices.slots, store.vertices.capacity);
   const Progress sharing = part_of(options.progress, 0, 0.6F);
   Meter meter(sharing, store.primitives.slots);
-  parallel_chunks(store.primitives.slots, default_grain,
-                  [&](std::uint32_t begin, std::uint32_t end) {
-                    meter.advance(end - begin);
-                    Triangulator triangulator;
-                    store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
-                      const Corners run = store.corners[primitive];
-                      std::fill_n(tangents + run.first, run.count(), Vec4::Zero());
-                      if (run.open) return;
-                      triangulator.run(store, run, [&](const Triangle& corners) {
-                        add_triangle_share(inputs, corners, tangents);
-                      });
-                    });
-                  });
+  parallel_chunks(
+      store.primitives.slots, default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+        meter.advance(end - begin);
+        Triangulator triangulator;
+        TangentShares shares(inputs, tangents);
+        store.primitives.for_each(begin, end, [&](std::uint32_t primitive) {
+          const Corners run = store.corners[primitive];
+          std::fill_n(tangents + run.first, run.count(), Vec4::Zero());
+          if (run.open) return;
+          triangulator.run(store, run, [&](const Triangle& corners) { shares.add(corners); });
+        });
+        shares.flush();
+      });
   settle_tangents(inputs, tangents);
   if (!has_normals) store.replace_everywhere(std::move(normals));
   store.replace_everywhere(std::move(result));

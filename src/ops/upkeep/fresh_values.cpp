@@ -21,8 +21,29 @@ void check_uvs(const Store& store) {
   if (!has_uvs(store)) check_output(store, standard::uv, type_of<Vec2>);
 }
 
+namespace {
+
+/// It is added or moved there if need be. Otherwise none of its rows counts as changed yet.
+Attribute& reals_on_vertices(Store& store, std::string_view name, int size) {
+  const Attribute* own = store.vertices.find(name);
+  if (!own || !holds_reals(own->info, size)) output_reals(store, Domain::vertex, name, size);
+  return store.vertices.at(name);
+}
+
+/// Writable at the corners of some points or primitives.
+RealRows corner_rows(Store& store, std::string_view name, int size, const Selected& elements,
+                     ElementKind kind) {
+  Attribute& attribute = reals_on_vertices(store, name, size);
+  const Selected vertices(convert(store, elements.members(), kind, ElementKind::vertex));
+  return {attribute.info.type, edit_rows(store.vertices, attribute, vertices)};
+}
+
+}  // namespace
+
 RealRows uvs_from(Store& store, std::uint32_t first_vertex) {
-  return output_reals(store, Domain::vertex, standard::uv, 2).from(first_vertex);
+  Attribute& uvs = reals_on_vertices(store, standard::uv, 2);
+  return RealRows(uvs.info.type, store.vertices.edit(uvs, first_vertex, store.vertices.slots))
+      .from(first_vertex);
 }
 
 void lay_flat(Store& store, const Selected& faces, const Vec3d& plane_normal) {
@@ -35,13 +56,13 @@ void lay_flat(Store& store, const Selected& faces, const Vec3d& plane_normal) {
     }
   };
   if (has_normals(store)) {
-    const RealRows normals = output_reals(store, Domain::vertex, standard::normal, 3);
+    const RealRows normals = corner_rows(store, standard::normal, 3, faces, ElementKind::primitive);
     for_each_corner([&](std::uint32_t vertex, const Vec3d& normal) {
       normals.set(vertex, Vec3(normal.cast<float>()));
     });
   }
   if (has_uvs(store)) {
-    const RealRows uvs = uvs_from(store, 0);
+    const RealRows uvs = corner_rows(store, standard::uv, 2, faces, ElementKind::primitive);
     for_each_corner([&](std::uint32_t vertex, const Vec3d& normal) {
       const Vec3d u = normal.unitOrthogonal();
       const Vec3d position = store.vertex_position(vertex).cast<double>();
@@ -52,7 +73,7 @@ void lay_flat(Store& store, const Selected& faces, const Vec3d& plane_normal) {
 
 void shade_flat(Store& store, const Selected& faces) {
   if (!has_normals(store)) return;
-  const RealRows normals = output_reals(store, Domain::vertex, standard::normal, 3);
+  const RealRows normals = corner_rows(store, standard::normal, 3, faces, ElementKind::primitive);
   for (const std::uint32_t face : faces) {
     const Vec3 normal = store.area_vector(face).normalized().cast<float>();
     for (std::uint32_t vertex = store.corners[face].first; vertex < store.corners[face].end();
@@ -66,7 +87,7 @@ void shade_flat(Store& store, const Selected& faces) {
 // mean of the narrow ones.
 void shade_across(Store& store, const Selected& points, const SlotSet& narrow_faces) {
   if (!has_normals(store)) store.replace_everywhere(split_normals(store, refresh_cusp_degrees));
-  const RealRows normals = output_reals(store, Domain::vertex, standard::normal, 3);
+  const RealRows normals = corner_rows(store, standard::normal, 3, points, ElementKind::point);
   std::unordered_map<std::uint32_t, Vec3d> areas;
   for (const std::uint32_t face : primitives_on(store, points))
     areas[face] = store.corners[face].open ? Vec3d::Zero() : store.area_vector(face);

@@ -23,7 +23,7 @@ template <Domain D>
 struct Members {
   Members(const Input& input, std::string_view pattern, std::string_view /*unused*/)
       : slots(members_of(input, D, pattern)) {}
-  std::size_t bytes() const { return (slots.window_end() - slots.window_begin()) / 8; }
+  std::size_t bytes() const { return slots.bytes(); }
 
   SlotSet slots;
 };

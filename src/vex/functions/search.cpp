@@ -29,7 +29,7 @@ struct GroupTree {
     });
     tree.emplace(std::move(items));
   }
-  std::size_t bytes() const { return members.window_end() / 8 + (tree ? tree->bytes() : 0); }
+  std::size_t bytes() const { return members.bytes() + (tree ? tree->bytes() : 0); }
 
   SlotSet members;
   std::optional<PointTree> tree;

@@ -236,11 +236,10 @@ class Setter {
   void set_member(Group& group, std::uint32_t slot, const Request& request, const Queue& queue) {
     if (slot == no_slot) return;
     SlotSet& members = group.members.edit();
-    const auto width = [&] { return members.window_end() - members.window_begin(); };
-    const std::size_t before = width();
+    const std::size_t before = members.bytes();
     members.set(slot, combined(members.contains(slot) ? 1 : 0, Given(request, queue)[0],
                                request.mode) != 0);
-    if (width() > before) outcome_.run.allowance.spend((width() - before) / 8);
+    if (members.bytes() > before) outcome_.run.allowance.spend(members.bytes() - before);
   }
 
   void set_edge_member(const Request& request, const Queue& queue) {

@@ -104,7 +104,7 @@ TEST_CASE("a column marks the blocks that change") {
   CHECK_FALSE(column.changed_since(before));
   mesh.set_position(mesh.point_at(2500), Vec3::Zero());
   for (std::size_t block = 0; block < 4; ++block)
-    CHECK(column.block_changed_since(block, before) == (block == 2));
+    CHECK(column.blocks_changed_since(before).contains(block) == (block == 2));
 }
 
 TEST_CASE("promotion averages reals, renormalises normals and copies the rest") {

@@ -30,6 +30,7 @@
 #include "ops/surface/normals.hpp"
 #include "ops/topology/outlines.hpp"
 #include "ops/topology/welds.hpp"
+#include "ops/topology/working_copy.hpp"
 #include "ops/upkeep/fresh_values.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
@@ -169,6 +170,46 @@ Made bevel_fans(Store& store, Fans& fans, std::vector<Band> bands, const BevelOp
   return made;
 }
 
+/// The faces round some fans as far as a bevel is likely to reach, or nothing if those are many.
+std::optional<Selected> faces_in_reach(const Store& store, const Fans& fans, float width) {
+  Eigen::AlignedBox3d reach;
+  for (const Fan& fan : fans.all) reach.extend(fan.centre);
+  const auto is_in_reach = [&](std::uint32_t point) {
+    return reach.exteriorDistance(store.positions()[point].cast<double>()) <= 3.0 * width;
+  };
+  SlotSet faces = fans.faces.members();
+  std::size_t count = fans.faces.size();
+  for (Selected front = fans.faces; !front.empty(); faces.unite(front.members())) {
+    if (!WorkingCopy::pays(store, count)) return std::nullopt;
+    front = primitives_on(store, points_of(store, front).where(is_in_reach))
+                .where([&](std::uint32_t face) { return !faces.contains(face); });
+    count += front.size();
+  }
+  return with_neighbours(store, Selected(std::move(faces)), 3);
+}
+
+/// Making room takes several edits, which must fail as one. A copy of the faces in reach is far
+/// cheaper for that than a copy of a large mesh. Nothing, if the bevel turns out to reach farther.
+std::optional<Made> bevel_locally(Store& store, const Subject& subject, const Fans& fans,
+                                  const BevelOptions& options) {
+  std::optional<Selected> faces = faces_in_reach(store, fans, options.width);
+  if (!faces) return std::nullopt;
+  WorkingCopy copy(store, std::move(*faces));
+  std::vector<PointId> points;
+  std::vector<VertexId> edges;
+  for (const Fan& fan : fans.all) points.push_back(copy.point_for(fan.point));
+  for (const std::uint32_t edge : subject.edges()) edges.push_back(copy.vertex_for(edge));
+
+  BevelOptions own = options;
+  own.group = options.at_points ? Selection(points) : Selection(edges);
+  own.angle_degrees = 0;
+  own.new_group.clear();
+  own.progress = part_of(options.progress, 0, 0);
+  const std::optional<Made> made = copy.put_back(bevel(copy.detail(), own));
+  if (made) name_group(store.primitives, options.new_group, slots_of(made->primitives));
+  return made;
+}
+
 }  // namespace
 }  // namespace impl::bevelling
 
@@ -202,6 +243,7 @@ Made bevel(Detail& detail, const BevelOptions& options) {
   std::vector<Band> bands = find_bands(store, fans, subject.edges());
   if (bands.empty() && find_obstacles(store, store, fans, subject.edges()).empty())
     return bevel_fans(store, fans, {}, options);
+  if (const std::optional<Made> made = bevel_locally(store, subject, fans, options)) return *made;
   return all_or_nothing(store, [&] {
     fans = make_room(store, subject, bands, options);
     return bevel_fans(store, fans, bands, options);

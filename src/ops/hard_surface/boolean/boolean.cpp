@@ -10,7 +10,7 @@
 //   rejoin      joins each face's pieces into simple polygons again
 //
 // The Assembly below then puts the outcome into the Store, and `mend_slivers` removes what is
-// thinner than the tolerance.
+// thinner than the tolerance. With a small tool, all that happens in a copy of its `vicinity`.
 
 #include <kiln/ops/boolean.hpp>
 #include <kiln/ops/tidy.hpp>
@@ -27,9 +27,11 @@
 #include "ops/hard_surface/boolean/gaps.hpp"
 #include "ops/hard_surface/boolean/rejoin.hpp"
 #include "ops/hard_surface/boolean/verdicts.hpp"
+#include "ops/hard_surface/boolean/vicinity.hpp"
 #include "ops/topology/slivers.hpp"
 #include "ops/topology/t_junctions.hpp"
 #include "ops/topology/welds.hpp"
+#include "ops/topology/working_copy.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
 namespace kiln {
@@ -186,7 +188,8 @@ Made combine_operands(Detail& detail, Operands found, const Made& second,
   const std::vector<Nudge> nudges =
       tolerance ? plan_nudges(found, contacts.flushes, op, *tolerance) : std::vector<Nudge>();
   put_points(store, nudges, &Nudge::to);
-  const Operands operands = nudges.empty() ? std::move(found) : Operands(store, found.second_start);
+  const Operands operands =
+      nudges.empty() ? std::move(found) : Operands(store, found.second_start, found.whole_bounds);
   if (!nudges.empty())
     contacts = find_contacts(operands, reach, std::nullopt, part_of(options.progress, 0.4F, 0.5F));
 
@@ -209,7 +212,9 @@ Made combine_operands(Detail& detail, Operands found, const Made& second,
   return without_slivers(store, made, (nudges.empty() ? 1 : 2) * *tolerance);
 }
 
-Made combine_solids(Detail& detail, Detail other, const BooleanOptions& options) {
+/// `whole_bounds` is for a Detail that is only a vicinity.
+Made combine_solids(Detail& detail, Detail other, const BooleanOptions& options,
+                    const std::optional<Box3>& whole_bounds = {}) {
   Store& store = store_of(detail);
   Detail first = detail;
   const std::uint32_t second_start = store.primitives.slots;
@@ -217,7 +222,7 @@ Made combine_solids(Detail& detail, Detail other, const BooleanOptions& options)
   const Made second = merge(detail, other);
   name_group(store.primitives, options.first_group, std::move(first_faces));
   name_group(store.primitives, options.second_group, slots_of(second.primitives));
-  Operands operands(store, second_start);
+  Operands operands(store, second_start, whole_bounds);
 
   // An input that is closed but for T-junctions is stitched, and then all starts again.
   if (options.op != BooleanOp::cut) {
@@ -225,11 +230,29 @@ Made combine_solids(Detail& detail, Detail other, const BooleanOptions& options)
     const bool is_second_stitched = !operands.is_closed(1) && close_t_junctions(other);
     if (is_first_stitched || is_second_stitched) {
       store = std::move(store_of(first));
-      return combine_solids(detail, std::move(other), options);
+      return combine_solids(detail, std::move(other), options, whole_bounds);
     }
   }
   require_inside(operands, options.op);
-  return combine_operands(detail, std::move(operands), second, options);
+  const bool gives_solid =
+      options.op != BooleanOp::cut && operands.is_closed(0) && operands.is_closed(1);
+  const Made made = combine_operands(detail, std::move(operands), second, options);
+  if (gives_solid) note_solid(store);
+  return made;
+}
+
+/// Nothing, with the Detail unchanged, if it takes the whole boolean.
+std::optional<Made> combine_locally(Detail& detail, const Detail& other, BooleanOptions options) {
+  Store& store = store_of(detail);
+  const Progress whole = std::exchange(options.progress, {});
+  options.progress = part_of(whole, 0, 0);  // It can cancel, and may yet have to start again.
+  std::optional<Vicinity> vicinity = find_vicinity(store, store_of(other), options);
+  if (!vicinity) return std::nullopt;
+  WorkingCopy copy(store, std::move(vicinity->faces));
+  const std::optional<Made> made =
+      copy.put_back(combine_solids(copy.detail(), other, options, vicinity->whole_bounds));
+  if (made) note_solid(store);
+  return made;
 }
 
 }  // namespace
@@ -249,6 +272,8 @@ void BooleanOptions::describe(OptionList& list) {
 
 Made boolean(Detail& detail, const Detail& other, const BooleanOptions& options) {
   check_options(options);
+  if (const std::optional<Made> made = impl::csg::combine_locally(detail, other, options))
+    return *made;
   return impl::all_or_nothing(impl::store_of(detail), [&] {
     const std::optional<Made> flat = impl::csg::combine_flat(detail, other, options);
     return flat ? *flat : impl::csg::combine_solids(detail, other, options);

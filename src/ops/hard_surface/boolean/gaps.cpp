@@ -27,7 +27,7 @@ bool is_balanced(const Operands& operands, const Pieces& pieces,
     add(piece.facet.face, piece.verdict,
         imbalance_of(piece.corners.size(), [&](std::size_t i) { return piece.corners[i].place; }));
   }
-  return sum == 0;
+  return sum == operands.rim_imbalance;
 }
 
 /// The edges that would close the result, each tagged with the piece that it would lie against, or

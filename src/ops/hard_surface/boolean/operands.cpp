@@ -50,10 +50,11 @@ std::pair<Array<std::uint32_t>, Array<std::uint32_t>> open_vertices(const Operan
 
 }  // namespace
 
-Operands::Operands(const Store& both, std::uint32_t second)
+Operands::Operands(const Store& both, std::uint32_t second, const std::optional<Box3>& whole)
     : store(both),
       second_start(second),
       faces(all_of(both.primitives)),
+      whole_bounds(whole),
       boxes(both.primitives.slots),
       imbalances(both.primitives.slots),
       shell_numbers(both.primitives.slots) {
@@ -79,6 +80,8 @@ Operands::Operands(const Store& both, std::uint32_t second)
     if (task == 0) return faces.parallel_for_each(measure);
     for (const std::uint32_t face : faces) sets.join_all(store.points_of(face));
   });
+  for (std::size_t i = 0; whole && i < faces.size() && faces[i] < second; ++i)
+    sets.join(store.points_of(faces[0])[0], store.points_of(faces[i])[0]);
   gather_shells(*this, sets, measures);
 
   // Files often split points along seams, and such parts close each other.
@@ -92,6 +95,9 @@ Operands::Operands(const Store& both, std::uint32_t second)
       sets.join(store.vertex_points[vertices[i]], store.vertex_points[firsts[i]]);
     gather_shells(*this, sets, measures);
   }
+  if (!whole) return;
+  rim_imbalance = shells[0].imbalance;
+  shells[0] = {.bounds = *whole, .volume = 1};  // Only the volume's sign is ever asked.
 }
 
 bool Operands::is_closed(int input) const {

@@ -61,7 +61,10 @@ struct Shell {
 struct Operands {
   /// The second input has the primitive slots from `second` on. Throws `invalid_argument` for a
   /// position that is not finite.
-  Operands(const Store& both, std::uint32_t second);
+  ///
+  /// With `whole`, the first input is only some faces of a closed solid that has those bounds
+  /// and faces outward. They count as one closed shell.
+  Operands(const Store& both, std::uint32_t second, const std::optional<Box3>& whole = {});
 
   int input_of(std::uint32_t face) const { return face < second_start ? 0 : 1; }
   const Shell& shell_of(std::uint32_t face) const { return shells[shell_numbers[face]]; }
@@ -78,6 +81,8 @@ struct Operands {
   std::uint32_t second_start;
   Selected faces;
   std::vector<Shell> shells;
+  std::optional<Box3> whole_bounds;
+  std::uint64_t rim_imbalance = 0;  ///< That of the faces, if they are not the whole solid.
   // By primitive slot.
   Array<Box3> boxes;
   Array<std::uint64_t> imbalances;

@@ -1,0 +1,153 @@
+// A small tool changes little of a large solid, so the boolean can work on a copy of just that.
+//
+// It needs the faces in the tool's box, a few rings more for mending slivers and normals, and the
+// faces beyond the box toward +X, which the rays of the inside test cross. Of the rest it needs
+// only to know that they close the solid. That takes several passes to find out, so each boolean
+// leaves a note that says so, and which holds until the shape is next changed.
+
+#include "ops/hard_surface/boolean/vicinity.hpp"
+
+#include "base/float3.hpp"
+#include "geo/select/queries.hpp"
+#include "ops/hard_surface/boolean/operands.hpp"
+#include "ops/topology/slivers.hpp"
+#include "ops/topology/working_copy.hpp"
+#include "spatial/box4.hpp"
+
+namespace kiln::impl::csg {
+namespace {
+
+std::array<const Column*, 4> shape_columns(const Store& store) {
+  return {&store.points.attributes.front().values, &store.vertex_points, &store.corners,
+          &store.primitives.alive};
+}
+
+bool is_sound_solid(Store& store) {
+  const auto is_as_noted = [](const Column* column, const Version& noted) {
+    return !column->changed_since(noted);
+  };
+  if (std::ranges::equal(shape_columns(store), store.last_solid, is_as_noted)) return true;
+  // Several shells might overlap, which only the whole boolean finds out.
+  const Operands operands(store, store.primitives.slots);
+  if (operands.shells.size() != 1) return false;
+  const Shell& shell = operands.shells[0];
+  if (shell.is_open() || shell.is_flat() || shell.volume < 0) return false;
+  note_solid(store);
+  return true;
+}
+
+/// The tool's box, well wider than any tolerance that the boolean may choose.
+Box3 reach_of(const Store& tool, const BooleanOptions& options) {
+  const Box3 box = bounds_of(tool, Selected(all_of(tool.points))).cast<float>();
+  const double tolerance =
+      std::max({double{options.tolerance.value_or(0)}, precision_of(box).maxCoeff(),
+                1e-4 * box.cast<double>().diagonal().norm()});
+  const Vec3 margin = Vec3::Constant(static_cast<float>(8 * tolerance));
+  return {box.min() - margin, box.max() + margin};
+}
+
+constexpr std::uint8_t past_x = 1;
+
+KILN_VECTORISED
+void mark_sides(std::span<const Vec3> positions, Float3 low, Float3 high,
+                std::uint8_t* KILN_RESTRICT sides) {
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    const Float3 p(positions[i]);
+    sides[i] = static_cast<std::uint8_t>((p.x > high.x ? past_x : 0) | (p.x < low.x ? 2 : 0) |
+                                         (p.y > high.y ? 4 : 0) | (p.y < low.y ? 8 : 0) |
+                                         (p.z > high.z ? 16 : 0) | (p.z < low.z ? 32 : 0));
+  }
+}
+
+/// For each point, a bit for each side of a box that it is beyond. A face whose points share one is
+/// clear of the box.
+Array<std::uint8_t> sides_beyond(const Store& store, const Box3& box) {
+  Array<std::uint8_t> sides(store.points.slots);
+  parallel_chunks(sides.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    mark_sides(std::span(store.positions() + begin, end - begin), Float3(box.min()),
+               Float3(box.max()), &sides[begin]);
+  });
+  return sides;
+}
+
+struct Survey {
+  SlotSet near;
+  SlotSet beyond;  // Toward +X.
+};
+
+Survey survey(const Store& store, const Box3& reach) {
+  const Array<std::uint8_t> sides = sides_beyond(store, reach);
+  using Found = std::pair<std::uint32_t, std::uint8_t>;
+  const auto look = [&](std::uint32_t begin, std::uint32_t end, std::vector<Found>& found) {
+    store.primitives.for_each(begin, end, [&](std::uint32_t face) {
+      const auto points = store.points_of(face);
+
+      std::uint8_t shared = sides[points[0]] & sides[points[1]];
+      for (const std::uint32_t point : points.subspan(2)) shared &= sides[point];
+      if ((shared | past_x) == past_x && !store.corners[face].open)
+        found.emplace_back(face, shared);
+    });
+  };
+  Survey result;
+  for (const auto& [face, shared] :
+       parallel_collect<Found>(store.primitives.slots, default_grain, look))
+    (shared == 0 ? result.near : result.beyond).set(face, true);
+  return result;
+}
+
+Box3 bounds_of_used_points(const Store& store) {
+  const Adjacency& adjacency = store.adjacency();
+  const auto bound = [&](std::uint32_t begin, std::uint32_t end) {
+    Box4 box = Box4::nothing();
+    for (std::uint32_t point = begin; point < end; ++point) {
+      if (adjacency.first(point) != no_slot) box = box.merged(Box4::at(store.positions()[point]));
+    }
+    return box.narrowed();
+  };
+  return parallel_reduce(store.points.slots, Box3(), bound,
+                         [](const Box3& a, const Box3& b) { return a.merged(b); });
+}
+
+/// Whether the result is the first input, but for what is near the second.
+bool is_local(const BooleanOptions& options) {
+  const bool names_groups =
+      !options.first_group.empty() || !options.second_group.empty() || !options.seam_group.empty();
+  return (options.op == BooleanOp::subtract || options.op == BooleanOp::unite) &&
+         !options.untangle && !names_groups;
+}
+
+/// A seam moves these to vertices, all over the mesh.
+bool has_point_attributes_to_move(const Store& store) {
+  return std::ranges::any_of(store.points.attributes, [](const Attribute& attribute) {
+    return merging_of(attribute.info) == Merging::seam;
+  });
+}
+
+}  // namespace
+
+void note_solid(Store& store) {
+  std::ranges::transform(shape_columns(store), store.last_solid.begin(), &Column::version);
+}
+
+std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
+                                      const BooleanOptions& options) {
+  const bool has_prototypes = !store.prototypes->table.empty() || !tool.prototypes->table.empty();
+  if (!is_local(options) || !WorkingCopy::pays(store, 0) || has_prototypes ||
+      has_point_attributes_to_move(store))
+    return std::nullopt;
+  const Survey found = survey(store, reach_of(tool, options));
+  if (!WorkingCopy::pays(store, found.near.size() + found.beyond.size()) || !is_sound_solid(store))
+    return std::nullopt;
+
+  SlotSet faces = with_neighbours(store, Selected(found.near), 3).members();
+  faces.unite(found.beyond);
+  if (faces.size() == 0) {
+    // Even a tool that misses needs one face, to stand for the solid.
+    std::uint32_t any = store.primitives.next_alive(0);
+    while (store.corners[any].open) any = store.primitives.next_alive(any + 1);
+    faces.set(any, true);
+  }
+  return Vicinity{Selected(std::move(faces)), bounds_of_used_points(store)};
+}
+
+}  // namespace kiln::impl::csg

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <kiln/ops/arrange.hpp>
+
+#include "geo/select/selected.hpp"
+
+namespace kiln::impl {
+
+/// A few primitives of a large Store, copied out for an operator whose cost follows the mesh, or
+/// which has several steps that must fail as one. The result is put back as a single Edit.
+///
+/// Its rim is the points that primitives outside it use too. The operator sees a border there that
+/// the mesh does not have, so its result holds only if it left the rim alone.
+class WorkingCopy {
+ public:
+  /// Whether so many primitives are few enough to be worth copying out.
+  static bool pays(const Store& store, std::size_t count) {
+    return store.primitives.live >= 4096 && count <= store.primitives.live / 4;
+  }
+
+  WorkingCopy(Store& store, Selected primitives);
+
+  Detail& detail() { return copy_; }
+  /// The handles in the copy, before it is changed, of slots in the Store.
+  PointId point_for(std::uint32_t point) const { return before_.point_id(points_.index_of(point)); }
+  VertexId vertex_for(std::uint32_t vertex) const;
+
+  /// Returns `made` as it is in the Store. It returns nothing, and changes nothing, if the rim has
+  /// changed, the attributes or groups are not those of the Store, or an old element has gained or
+  /// lost a corner or a group.
+  std::optional<Made> put_back(const Made& made);
+
+ private:
+  /// An element of the copy that was there before.
+  struct Kept {
+    std::uint32_t here;
+    std::uint32_t in_store;
+  };
+  using KeptByDomain = std::array<std::vector<Kept>, 3>;
+
+  std::optional<KeptByDomain> find_kept() const;
+  bool keeps_rim() const;
+  Made apply_topology(const KeptByDomain& kept, const Made& made);
+  void write_changed_rows(Domain domain, const std::vector<Kept>& kept);
+
+  Store& store_;
+  Selected primitives_;
+  Selected points_;
+  Store before_;
+  Detail copy_;
+};
+
+/// The primitives and those that share a point with them, so many times over.
+Selected with_neighbours(const Store& store, Selected primitives, int rings);
+
+}  // namespace kiln::impl
