@@ -141,7 +141,7 @@ const Session& after_many_edits() {
 }
 
 /// From anywhere round the model toward anywhere in it.
-void cast_rays(const Raycaster& raycaster, Trial& trial) {
+void cast_rays(const Raycaster& raycaster, bool is_batch, Trial& trial) {
   static const std::vector<Ray> rays = [] {
     std::mt19937 random(2);  // NOLINT(cert-msc32-c, cert-msc51-cpp)
     std::uniform_real_distribution<float> side(-1, 1);
@@ -154,19 +154,30 @@ void cast_rays(const Raycaster& raycaster, Trial& trial) {
     return list;
   }();
   std::vector<std::optional<Hit>> hits;
-  trial.time([&] { hits = raycaster.first_hit(rays); });
+  trial.time([&] {
+    if (is_batch) hits = raycaster.first_hit(rays);
+    while (hits.size() < rays.size()) hits.push_back(raycaster.first_hit(rays[hits.size()]));
+  });
   double sum = 0;
   for (const std::optional<Hit>& hit : hits) sum += hit ? hit->distance : 0;
   trial.gave(std::ranges::count_if(hits, &std::optional<Hit>::has_value), sum);
 }
 
-const KilnSide live_rays("live_rays", [](Trial& trial) {
-  cast_rays(after_many_edits().live.raycaster(), trial);
-});
-const PeerSide live_rays_peer("live_rays", [](Trial& trial) {
+const Raycaster& edited_tree() {
+  return after_many_edits().live.raycaster();
+}
+const Raycaster& fresh_tree() {
   static const Raycaster fresh(compile(after_many_edits().mesh));
-  cast_rays(fresh, trial);
-});
+  return fresh;
+}
+
+const KilnSide live_rays("live_rays", [](Trial& trial) { cast_rays(edited_tree(), true, trial); });
+const PeerSide live_rays_peer("live_rays",
+                              [](Trial& trial) { cast_rays(fresh_tree(), true, trial); });
+const KilnSide live_single_rays("live_single_rays",
+                                [](Trial& trial) { cast_rays(edited_tree(), false, trial); });
+const PeerSide live_single_rays_peer("live_single_rays",
+                                     [](Trial& trial) { cast_rays(fresh_tree(), false, trial); });
 
 }  // namespace
 }  // namespace kiln::bench

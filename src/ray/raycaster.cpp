@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include <kiln/ray/raycaster.hpp>
 
@@ -49,11 +50,32 @@ bool is_same_crossing(const Scenes& scenes, const Ray& ray, const Hit& a, const 
   return std::ranges::find_first_of(first, points_of(b)) != first.end();
 }
 
+/// The chunks of a LiveMesh lie all over memory, so it pays to ask one after another. Returns the
+/// numbers of the queries in that order, or nothing where their own will do.
+template <class Query>
+std::vector<std::uint32_t> order_of(const Scenes& scenes, std::span<const Query> queries) {
+  if (!scenes.chunks() || queries.size() < scenes.chunks()->snapshots().size()) return {};
+  std::vector<std::uint32_t> regions(queries.size());
+  impl::parallel_for(queries.size(),
+                     [&](std::uint32_t i) { regions[i] = scenes.region_of(queries[i]); });
+  std::vector<std::uint32_t> starts(scenes.chunks()->snapshots().size() + 1);
+  for (const std::uint32_t region : regions) ++starts[region];
+  std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
+  std::vector<std::uint32_t> order(queries.size());
+  for (std::uint32_t i = 0; i < queries.size(); ++i) order[starts[regions[i]]++] = i;
+  return order;
+}
+
 template <class Answer, class Query, class Ask>
-std::vector<Answer> ask_all(std::span<const Query> queries, const Ask& ask) {
+std::vector<Answer> ask_all(const Raycaster& raycaster, std::span<const Query> queries,
+                            const Ask& ask) {
+  const std::vector<std::uint32_t> order = order_of(Scenes(raycaster), queries);
   std::vector<Answer> answers(queries.size());
   impl::parallel_chunks(queries.size(), 256, [&](std::uint32_t begin, std::uint32_t end) {
-    for (std::uint32_t i = begin; i < end; ++i) answers[i] = ask(queries[i]);
+    for (std::uint32_t turn = begin; turn < end; ++turn) {
+      const std::uint32_t i = order.empty() ? turn : order[turn];
+      answers[i] = ask(queries[i]);
+    }
   });
   return answers;
 }
@@ -138,22 +160,23 @@ std::optional<Hit> Raycaster::closest_point(const Vec3& position, float max_dist
 }
 
 std::vector<std::optional<Hit>> Raycaster::first_hit(std::span<const Ray> rays) const {
-  return ask_all<std::optional<Hit>>(rays, [&](const Ray& ray) { return first_hit(ray); });
+  return ask_all<std::optional<Hit>>(*this, rays, [&](const Ray& ray) { return first_hit(ray); });
 }
 
 std::vector<bool> Raycaster::any_hit(std::span<const Ray> rays) const {
-  const auto answers = ask_all<std::uint8_t>(rays, [&](const Ray& ray) { return any_hit(ray); });
+  const auto answers =
+      ask_all<std::uint8_t>(*this, rays, [&](const Ray& ray) { return any_hit(ray); });
   return {answers.begin(), answers.end()};
 }
 
 std::vector<std::vector<Hit>> Raycaster::all_hits(std::span<const Ray> rays) const {
-  return ask_all<std::vector<Hit>>(rays, [&](const Ray& ray) { return all_hits(ray); });
+  return ask_all<std::vector<Hit>>(*this, rays, [&](const Ray& ray) { return all_hits(ray); });
 }
 
 std::vector<std::optional<Hit>> Raycaster::closest_point(
     std::span<const Vec3> positions, float max_distance,
     const std::optional<Filter>& filter) const {
-  return ask_all<std::optional<Hit>>(positions, [&](const Vec3& position) {
+  return ask_all<std::optional<Hit>>(*this, positions, [&](const Vec3& position) {
     return closest_point(position, max_distance, filter);
   });
 }

@@ -15,6 +15,26 @@ Vec3 Scenes::to_local(const Vec3d& position, const Vec3& shift) {
   return local;
 }
 
+// Chunks are numbered as they were divided, so neighbours mostly have near numbers.
+std::uint32_t Scenes::region_of(const Ray& ray) const {
+  std::uint32_t first = 0;
+  const BoxEntry entry({ray.origin - chunks_->shift(), ray.direction});
+  chunks_->tree().find_in_order(entry, std::numeric_limits<float>::max(), [&](std::uint32_t chunk) {
+    first = chunk;
+    return -1.0F;
+  });
+  return first;
+}
+
+std::uint32_t Scenes::region_of(const Vec3& position) const {
+  std::uint32_t first = 0;
+  chunks_->tree().find_nearest(position - chunks_->shift(), unlimited, [&](std::uint32_t chunk) {
+    first = chunk;
+    return -1.0;
+  });
+  return first;
+}
+
 std::optional<Hit> Scenes::first_hit(const PreciseRay& ray) const {
   std::optional<SceneAt> nearest;
   Crossing crossing;

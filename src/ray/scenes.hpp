@@ -74,6 +74,10 @@ class Scenes {
 
   std::optional<Hit> first_hit(const PreciseRay& ray) const;
 
+  /// A number that is the same, or near, for queries that start in the same part of a LiveMesh.
+  std::uint32_t region_of(const Ray& ray) const;
+  std::uint32_t region_of(const Vec3& position) const;
+
   /// Calls `visit(scene_at, local_ray)` for each Scene that a ray may meet, the nearer first. It
   /// returns how far along to go on looking, or less than 0 to stop.
   template <class Visit>

@@ -20,7 +20,7 @@ class PointGrid {
  public:
   /// For up to `count` points within `bounds`.
   PointGrid(double distance, const Eigen::AlignedBox3d& bounds, std::size_t count)
-      : distance_(distance), buckets_(std::bit_ceil(count + 1), no_slot) {
+      : distance_(distance), buckets_(std::bit_ceil(2 * count + 1), no_slot) {
     // In cells well over the distance, most searches stay within one. The odd origin keeps the
     // planes that models are built on away from cell walls.
     const double size = bounds.diagonal().norm();

@@ -271,8 +271,12 @@ TEST_CASE("No ray slips between the chunks of a closed mesh, near or far from th
     }
     // Several threads ask for each chunk's tree at once.
     with_threads(4, [&] { CHECK(std::ranges::count(live.raycaster().any_hit(rays), false) == 0); });
-    for (std::size_t i = 0; i < rays.size(); i += 7)
-      REQUIRE(live.raycaster().all_hits(rays[i]).size() == 1);
+    const auto hits = live.raycaster().all_hits(rays);
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+      REQUIRE(hits[i].size() == 1);
+      REQUIRE((hits[i][0].position - middle - rays[i].direction.normalized() * hits[i][0].distance)
+                  .norm() < 2e-3F);
+    }
   }
 }
 

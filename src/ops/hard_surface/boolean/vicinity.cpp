@@ -59,24 +59,37 @@ void mark_sides(std::span<const Vec3> positions, Float3 low, Float3 high,
   }
 }
 
-/// For each point, a bit for each side of a box that it is beyond. A face whose points share one is
-/// clear of the box.
-Array<std::uint8_t> sides_beyond(const Store& store, const Box3& box) {
-  Array<std::uint8_t> sides(store.points.slots);
-  parallel_chunks(sides.size(), default_grain, [&](std::uint32_t begin, std::uint32_t end) {
-    mark_sides(std::span(store.positions() + begin, end - begin), Float3(box.min()),
-               Float3(box.max()), &sides[begin]);
-  });
-  return sides;
+struct PointSurvey {
+  /// For each point, a bit for each side of the reach that it is beyond. A face whose points share
+  /// one is clear of it.
+  Array<std::uint8_t> sides;
+  Box3 bounds;  ///< Of the points that are used.
+};
+
+PointSurvey look_at_points(const Store& store, const Box3& reach) {
+  const Adjacency& adjacency = store.adjacency();
+  const Vec3* positions = store.positions();
+  PointSurvey found{Array<std::uint8_t>(store.points.slots)};
+  const auto look = [&](std::uint32_t begin, std::uint32_t end) {
+    mark_sides({positions + begin, end - begin}, Float3(reach.min()), Float3(reach.max()),
+               &found.sides[begin]);
+    Box4 box = Box4::nothing();
+    for (std::uint32_t point = begin; point < end; ++point) {
+      if (adjacency.first(point) != no_slot) box = box.merged(Box4::at(positions[point]));
+    }
+    return box.narrowed();
+  };
+  found.bounds = parallel_reduce(store.points.slots, Box3(), look,
+                                 [](const Box3& a, const Box3& b) { return a.merged(b); });
+  return found;
 }
 
-struct Survey {
+struct FaceSurvey {
   SlotSet near;
   SlotSet beyond;  // Toward +X.
 };
 
-Survey survey(const Store& store, const Box3& reach) {
-  const Array<std::uint8_t> sides = sides_beyond(store, reach);
+FaceSurvey look_at_faces(const Store& store, const Array<std::uint8_t>& sides) {
   using Found = std::pair<std::uint32_t, std::uint8_t>;
   const auto look = [&](std::uint32_t begin, std::uint32_t end, std::vector<Found>& found) {
     store.primitives.for_each(begin, end, [&](std::uint32_t face) {
@@ -88,24 +101,11 @@ Survey survey(const Store& store, const Box3& reach) {
         found.emplace_back(face, shared);
     });
   };
-  Survey result;
+  FaceSurvey result;
   for (const auto& [face, shared] :
        parallel_collect<Found>(store.primitives.slots, default_grain, look))
     (shared == 0 ? result.near : result.beyond).set(face, true);
   return result;
-}
-
-Box3 bounds_of_used_points(const Store& store) {
-  const Adjacency& adjacency = store.adjacency();
-  const auto bound = [&](std::uint32_t begin, std::uint32_t end) {
-    Box4 box = Box4::nothing();
-    for (std::uint32_t point = begin; point < end; ++point) {
-      if (adjacency.first(point) != no_slot) box = box.merged(Box4::at(store.positions()[point]));
-    }
-    return box.narrowed();
-  };
-  return parallel_reduce(store.points.slots, Box3(), bound,
-                         [](const Box3& a, const Box3& b) { return a.merged(b); });
 }
 
 /// Whether the result is the first input, but for what is near the second.
@@ -135,7 +135,8 @@ std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
   if (!is_local(options) || !WorkingCopy::pays(store, 0) || has_prototypes ||
       has_point_attributes_to_move(store))
     return std::nullopt;
-  const Survey found = survey(store, reach_of(tool, options));
+  const PointSurvey points = look_at_points(store, reach_of(tool, options));
+  const FaceSurvey found = look_at_faces(store, points.sides);
   if (!WorkingCopy::pays(store, found.near.size() + found.beyond.size()) || !is_sound_solid(store))
     return std::nullopt;
 
@@ -147,7 +148,7 @@ std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
     while (store.corners[any].open) any = store.primitives.next_alive(any + 1);
     faces.set(any, true);
   }
-  return Vicinity{Selected(std::move(faces)), bounds_of_used_points(store)};
+  return Vicinity{Selected(std::move(faces)), points.bounds};
 }
 
 }  // namespace kiln::impl::csg
