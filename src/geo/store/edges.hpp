@@ -48,15 +48,37 @@ void for_each_twin(const Store& store, std::uint32_t edge, const Visit& visit) {
                         });
 }
 
+/// Whether very many polygons are soon seen to have an edge between two points. It spares each of
+/// them a walk past all the others.
+inline bool is_crowded_edge(const Store& store, std::uint32_t a, std::uint32_t b) {
+  constexpr int many = 16;
+  const Adjacency& adjacency = store.adjacency();
+  std::uint32_t on_a = adjacency.first(a);
+  std::uint32_t on_b = adjacency.first(b);
+  for (int steps = 0, seen = 0; on_a != no_slot && on_b != no_slot; ++steps) {
+    // At ordinary points a list ends before any polygon is looked at.
+    if (steps >= many && !store.corners_around(on_a).open) {
+      const Corners run = store.corners_around(on_a);
+      const bool joins_them =
+          store.vertex_points[run.next(on_a)] == b || store.vertex_points[run.previous(on_a)] == b;
+      if (joins_them && ++seen == many) return true;
+    }
+    on_a = adjacency.next(on_a);
+    on_b = adjacency.next(on_b);
+  }
+  return false;
+}
+
 struct Twins {
-  std::uint32_t count = 0;
-  std::uint32_t lowest = no_slot;
+  std::uint32_t count = 0;         ///< 2 stands for any more.
+  std::uint32_t lowest = no_slot;  ///< To be trusted only if there is just one.
 };
 
 inline Twins twins_of(const Store& store, std::uint32_t edge) {
+  if (is_crowded_edge(store, store.vertex_points[edge], edge_end(store, edge))) return {2};
   Twins twins;
   for_each_twin(store, edge, [&](std::uint32_t twin) {
-    twins = {twins.count + 1, std::min(twins.lowest, twin)};
+    twins = {std::min(twins.count + 1, 2U), std::min(twins.lowest, twin)};
   });
   return twins;
 }
