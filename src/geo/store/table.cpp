@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/fail.hpp"
+#include "base/text.hpp"
 
 namespace kiln::impl {
 
@@ -58,6 +59,12 @@ Attribute& Table::put(Attribute attribute) {
   attribute.info.domain = domain;
   attribute.values.own(capacity, slots);
   if (Attribute* old = find(attribute.info.name)) return *old = std::move(attribute);
+  // They are found by looking through them all, so many more would make every step quadratic.
+  constexpr std::size_t most_attributes = 4096;
+  if (attributes.size() >= most_attributes) {
+    fail(ErrorCode::limit_exceeded, "the {} attribute '{}' is past the limit of {} in one domain",
+         name_of(domain), excerpt(attribute.info.name), most_attributes);
+  }
   return attributes.emplace_back(std::move(attribute));
 }
 
