@@ -18,6 +18,13 @@ namespace kiln {
 namespace impl {
 namespace {
 
+/// Each of a crowd is blended with all the others, which takes the square of their number.
+void check_crowd(std::size_t count, std::string_view what) {
+  constexpr std::size_t most = 4096;
+  if (count > most)
+    fail(ErrorCode::limit_exceeded, "{} {} are past the limit of {}", count, what, most);
+}
+
 /// Points are next to those that an edge leads to, and primitives to those across an edge. A vertex
 /// is next to the others on its point, and to the two beside it in its primitive.
 void list_blur_neighbours(const Store& store, Domain domain, std::uint32_t slot,
@@ -33,12 +40,17 @@ void list_blur_neighbours(const Store& store, Domain domain, std::uint32_t slot,
     store.adjacency().for_each(slot, add_beside);
   } else if (domain == Domain::vertex) {
     add_beside(slot);
+    const std::size_t before = found.size();
     store.adjacency().for_each(store.vertex_points[slot],
                                [&](std::uint32_t vertex) { found.push_back(vertex); });
+    check_crowd(found.size() - before, "vertices on a point");
   } else if (const Corners run = store.corners[slot]; !run.open) {
-    for (std::uint32_t edge = run.first; edge < run.end(); ++edge)
+    for (std::uint32_t edge = run.first; edge < run.end(); ++edge) {
+      const std::size_t before = found.size();
       for_each_twin(store, edge,
                     [&](std::uint32_t twin) { found.push_back(store.vertex_primitives[twin]); });
+      check_crowd(found.size() - before + 1, "polygons on an edge");
+    }
   }
   std::ranges::sort(found);
   found.erase(std::unique(found.begin(), found.end()), found.end());
@@ -68,7 +80,8 @@ Origins blur_origins(const Store& store, Domain domain, const Selected& elements
 
 void BlurOptions::describe(OptionList& list) {
   list.group(group, "Elements of the attribute's domain");
-  list.add(name, "name", "NAME", "The attribute");
+  list.add(name, "name", "NAME",
+           "The attribute; no point may have over 4,096 of its vertices, nor an edge of its faces");
   list.add(iterations, "iterations", "N", "Rounds", impl::from_zero);
   list.add(strength, "strength", "S", "Of each round", impl::zero_to_one);
 }

@@ -47,14 +47,13 @@ Selected those_at_edges(const Store& store, const Selected& elements, const Grou
   const FaceNormals faces(store, all);
   const Selected edges = Selected(all_of(store.vertices)).where([&](std::uint32_t edge) {
     if (store.corners_around(edge).open) return false;
-    bool is_open = true;
+    if (options.border && twins_of(store, edge).count == 0) return true;
+    if (!options.edge_angle_degrees) return false;
     bool is_sharp = false;
     for_each_twin(store, edge, [&](std::uint32_t twin) {
-      is_open = false;
-      is_sharp = is_sharp || (options.edge_angle_degrees &&
-                              faces.differ(edge, twin, *options.edge_angle_degrees));
+      is_sharp = is_sharp || faces.differ(edge, twin, *options.edge_angle_degrees);
     });
-    return is_sharp || (is_open && options.border);
+    return is_sharp;
   });
   const SlotSet reached = convert(store, edges.members(), ElementKind::edge, options.kind);
   return elements.where([&](std::uint32_t slot) { return reached.contains(slot); });

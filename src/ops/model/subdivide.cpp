@@ -16,6 +16,8 @@
 // `plan_quads` and `plan_neighbours`. They only read the Store, and then one edit is applied.
 
 #include <algorithm>
+#include <atomic>
+#include <unordered_map>
 
 #include <kiln/ops/model.hpp>
 #include <kiln/ops/triangulate.hpp>
@@ -105,8 +107,16 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces, bool is_lin
   table.edges.resize(faces.corner_count());
   table.twins.resize(faces.corner_count());
   constexpr std::uint32_t to_be_numbered = 0;  // That is a face point, so no edge point has it.
+  std::atomic<bool> has_crowded_edges = false;
   faces.for_each_corner([&](const NumberedFaces::FaceCorner& corner) {
     LeavingEdge edge{corner.vertex, no_slot, crease_at(corner.vertex)};
+    if (is_crowded_edge(store, store.vertex_points[corner.vertex],
+                        edge_end(store, corner.vertex))) {
+      table.edges[corner.number] = {no_slot, no_slot, unlimited};  // It gets its owner below.
+      table.twins[corner.number] = no_slot;
+      has_crowded_edges = true;
+      return;
+    }
     int selected_twins = 0;
     int unselected_twins = 0;
     for_each_twin(store, corner.vertex, [&](std::uint32_t twin) {
@@ -125,6 +135,21 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces, bool is_lin
     if (edge.owner == corner.vertex) edge.new_point = to_be_numbered;
     table.edges[corner.number] = edge;
   });
+
+  // The first corner on a crowded edge finds the owner for all.
+  for (std::uint32_t face = 0; has_crowded_edges && face < faces.count(); ++face) {
+    const Corners run = store.corners[faces.slots()[face]];
+    for (std::uint32_t i = 0; i < run.count(); ++i) {
+      if (table.edges[faces.first_corner(face) + i].owner != no_slot) continue;
+      std::vector<std::uint32_t> sharers{run.first + i};
+      for_each_twin(store, run.first + i, [&](std::uint32_t twin) {
+        if (faces.has(twin)) sharers.push_back(twin);
+      });
+      const std::uint32_t owner = std::ranges::min(sharers);
+      for (const std::uint32_t vertex : sharers) table.edges[faces.number_of(vertex)].owner = owner;
+      table.edges[faces.number_of(owner)].new_point = to_be_numbered;
+    }
+  }
 
   table.new_point_count = faces.count();
   for (LeavingEdge& edge : table.edges) {
@@ -334,11 +359,15 @@ void plan_neighbours(const Level& level, Edit& edit) {
   const NumberedFaces& faces = level.faces;
   if (faces.count() == store.primitives.live) return;
   SlotSet neighbours;
+  std::unordered_map<std::uint32_t, std::uint32_t> edge_points;  // By the neighbours' edges.
   for (const std::uint32_t face : faces.slots()) {
     for (std::uint32_t vertex = store.corners[face].first; vertex < store.corners[face].end();
          ++vertex) {
+      if (level.edge_from(vertex).owner != vertex) continue;
       for_each_twin(store, vertex, [&](std::uint32_t twin) {
-        if (!faces.has(twin)) neighbours.set(store.vertex_primitives[twin], true);
+        if (faces.has(twin)) return;
+        neighbours.set(store.vertex_primitives[twin], true);
+        edge_points[twin] = level.edge_point(vertex);
       });
     }
   }
@@ -353,12 +382,8 @@ void plan_neighbours(const Level& level, Edit& edit) {
     const std::size_t first = edit.vertex_points.size();
     for (std::uint32_t vertex = run.first; vertex < run.end(); ++vertex) {
       add_vertex(store.vertex_points[vertex], {vertex});
-      std::uint32_t selected_twin = no_slot;
-      for_each_twin(store, vertex, [&](std::uint32_t twin) {
-        if (faces.has(twin)) selected_twin = twin;
-      });
-      if (selected_twin != no_slot)
-        add_vertex(level.edge_point(selected_twin), {vertex, run.next(vertex)});
+      if (const auto found = edge_points.find(vertex); found != edge_points.end())
+        add_vertex(found->second, {vertex, run.next(vertex)});
     }
     edit.corners.push_back(Corners::make(first, edit.vertex_points.size() - first));
     edit.primitives.sources.push_back(neighbour);
