@@ -18,6 +18,7 @@ struct Loop {
   Eigen::AlignedBox3d bounds;
   bool is_hole = false;
   std::vector<const Loop*> holes;
+  std::optional<RingInterior> interior;  // Made when it is first asked.
 };
 
 Loop loop_of(const Store& store, std::uint32_t primitive) {
@@ -46,8 +47,13 @@ Ring seen_along(const Store& store, const Loop& loop, const Vec3d& normal) {
   return ring;
 }
 
-bool encloses(const Store& store, const Loop& outer, const Loop& inner) {
-  const double slack = 1e-4 * outer.bounds.diagonal().norm() + 1e-6 * outer.bounds.center().norm();
+/// How far out of a loop's plane and bounds another may be, and still lie in it.
+double slack_of(const Loop& loop) {
+  return 1e-4 * loop.bounds.diagonal().norm() + 1e-6 * loop.bounds.center().norm();
+}
+
+bool encloses(const Store& store, Loop& outer, const Loop& inner) {
+  const double slack = slack_of(outer);
   if (outer.bounds.exteriorDistance(inner.bounds.min()) > slack ||
       outer.bounds.exteriorDistance(inner.bounds.max()) > slack)
     return false;
@@ -58,12 +64,12 @@ bool encloses(const Store& store, const Loop& outer, const Loop& inner) {
         slack)
       return false;
   }
-  const Ring ring = seen_along(store, outer, normal);
+  if (!outer.interior) outer.interior.emplace(seen_along(store, outer, normal));
   const Ring tested = seen_along(store, inner, normal);
   for (std::size_t i = 0; i < tested.size(); ++i) {
     const Vec2 middle = (tested[i].place + tested[(i + 1) % tested.size()].place) / 2;
     for (const Vec2& place : {tested[i].place, middle}) {
-      if (const std::optional<bool> answer = surrounds(ring, place)) return *answer;
+      if (const std::optional<bool> answer = outer.interior->contains(place)) return *answer;
     }
   }
   return false;
@@ -76,13 +82,38 @@ void nest(const Store& store, std::vector<Loop>& loops) {
   for (Loop& loop : loops) by_size.push_back(&loop);
   std::stable_sort(by_size.begin(), by_size.end(),
                    [](const Loop* a, const Loop* b) { return a->area.norm() > b->area.norm(); });
-  for (std::size_t i = 0; i < by_size.size(); ++i) {
-    for (std::size_t j = i; j-- > 0;) {
-      if (!encloses(store, *by_size[j], *by_size[i])) continue;
-      by_size[i]->is_hole = !by_size[j]->is_hole;
-      if (by_size[i]->is_hole) by_size[j]->holes.push_back(by_size[i]);
-      break;
+  constexpr float largest_float = std::numeric_limits<float>::max();
+  std::vector<Box3> reaches;
+  for (const Loop* loop : by_size) {
+    const double slack = 2 * slack_of(*loop);  // The rest is for rounding to floats.
+    const Eigen::AlignedBox3d reach(loop->bounds.min().array() - slack,
+                                    loop->bounds.max().array() + slack);
+    reaches.push_back(reach.cast<float>().intersection(
+        Box3(Vec3::Constant(-largest_float), Vec3::Constant(largest_float))));
+  }
+  const BoxTree tree(reaches);
+
+  const auto parent_of = [&](std::size_t i) -> Loop* {
+    const Loop& inner = *by_size[i];
+    // Loops that lie one inside the next need no search, which would find them all.
+    if (encloses(store, *by_size[i - 1], inner)) return by_size[i - 1];
+    const Box3 bounds = inner.bounds.cast<float>();
+    std::vector<std::uint32_t> larger;
+    tree.find(Box3(bounds.min()), [&](std::uint32_t j) {
+      if (j + 1 < i && reaches[j].contains(bounds)) larger.push_back(j);
+      return false;
+    });
+    std::ranges::sort(larger, std::greater());
+    for (const std::uint32_t j : larger) {
+      if (encloses(store, *by_size[j], inner)) return by_size[j];
     }
+    return nullptr;
+  };
+  for (std::size_t i = 1; i < by_size.size(); ++i) {
+    Loop* parent = parent_of(i);
+    if (!parent || parent->is_hole) continue;
+    by_size[i]->is_hole = true;
+    parent->holes.push_back(by_size[i]);
   }
 }
 

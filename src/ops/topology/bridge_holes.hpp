@@ -6,6 +6,8 @@
 
 #include <kiln/base/math.hpp>
 
+#include "spatial/box_tree.hpp"
+
 namespace kiln::impl {
 
 struct RingCorner {
@@ -14,13 +16,23 @@ struct RingCorner {
 };
 using Ring = std::vector<RingCorner>;
 
-/// Nothing if the place is on the ring itself.
-std::optional<bool> surrounds(const Ring& ring, const Vec2& place);
+/// Tells which places a ring surrounds, without going all round it for each.
+class RingInterior {
+ public:
+  explicit RingInterior(Ring ring);
+
+  /// Nothing if the place is on the ring itself.
+  std::optional<bool> contains(const Vec2& place) const;
+
+ private:
+  Ring ring_;
+  BoxTree edges_;
+};
 
 /// Joins clockwise holes to a counter-clockwise outline by pairs of edges that cross nothing, after
 /// Eberly's "Triangulation by Ear Clipping". Returns the ids round the one outline that results.
 /// A hole that touches the outline needs no bridge, but gets one of no length if `keeps_edges`.
-std::vector<std::uint32_t> bridge_holes(Ring outline, std::vector<Ring> holes,
+std::vector<std::uint32_t> bridge_holes(const Ring& outer, std::vector<Ring> holes,
                                         bool keeps_edges = false);
 
 }  // namespace kiln::impl

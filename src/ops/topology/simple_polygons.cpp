@@ -171,13 +171,15 @@ struct FlatLoop {
   Outline ids;
   double area = 0;
   Box2 bounds;
-  std::vector<Ring> rings;  // Its own, then its holes'.
+  std::vector<Ring> rings;               // Its own, then its holes'.
+  std::optional<RingInterior> interior;  // Made when it is first asked.
 
-  bool encloses(const FlatLoop& hole) const {
+  bool encloses(const FlatLoop& hole) {
     // A loop of the same size is what fills the hole.
     if (area <= -hole.area * (1 + 1e-9) || !bounds.contains(hole.bounds)) return false;
+    if (!interior) interior.emplace(rings[0]);
     for (const RingCorner& corner : hole.rings[0]) {
-      if (const std::optional<bool> answer = surrounds(rings[0], corner.place)) return *answer;
+      if (const std::optional<bool> answer = interior->contains(corner.place)) return *answer;
     }
     return true;
   }
