@@ -7,6 +7,7 @@
 #include "base/fail.hpp"
 #include "base/geometry.hpp"
 #include "geo/attributes/transfer.hpp"
+#include "geo/edit/reversal.hpp"
 #include "geo/store/store.hpp"
 
 namespace kiln {
@@ -56,23 +57,6 @@ void blend_vertex(Store& store, std::uint32_t vertex, std::uint32_t before, std:
   for (auto& [name, group] : store.vertices.groups) {
     const std::uint32_t source = impl::heaviest(sources(group.role), weights.data());
     group.members.owned().set(vertex, group.members->contains(source));
-  }
-}
-
-void reverse_rows(impl::Column& column, std::uint32_t begin, std::uint32_t end) {
-  const std::size_t stride = column.stride();
-  std::byte* low = column.change(begin, end - begin);
-  for (std::byte* high = low + (end - begin - 1) * stride; low < high; high -= stride) {
-    std::swap_ranges(low, low + stride, high);
-    low += stride;
-  }
-}
-
-void reverse_members(impl::SlotSet& members, std::uint32_t begin, std::uint32_t end) {
-  for (; begin + 1 < end; ++begin) {
-    const bool low = members.contains(begin);
-    members.set(begin, members.contains(--end));
-    members.set(end, low);
   }
 }
 
@@ -141,27 +125,7 @@ void Detail::rewire(VertexId vertex, PointId point) {
 
 void Detail::reverse(PrimitiveId primitive) {
   Store& store = store_of(*this);
-  const Corners run = store.corners[store.check(primitive)];
-  store.own_vertex_rows(store.vertices.slots);
-  store.own_topology(store.primitives);
-  store.edit_adjacency(run.count());
-
-  // A polygon's first corner stays while all its edges turn round. A polyline's corners all turn
-  // round, and its last vertex starts no edge.
-  const auto begin = [&](Role role) {
-    return run.first + (role != Role::edge && !run.open ? 1 : 0);
-  };
-  const auto end = [&](Role role) { return run.end() - (role == Role::edge && run.open ? 1 : 0); };
-  store.unlink(run.first, run.end());
-  reverse_rows(store.vertex_points, begin(Role::none), end(Role::none));
-  for (impl::Attribute& attribute : store.vertices.attributes) {
-    reverse_rows(attribute.values, begin(attribute.info.role), end(attribute.info.role));
-  }
-  for (auto& [name, group] : store.vertices.groups) {
-    reverse_members(group.members.owned(), begin(group.role), end(group.role));
-  }
-  store.link(run.first, run.end());
-  store.stamps.edit(primitive.slot).corners = store.advance_epoch();
+  impl::reverse_primitives(store, std::array{store.check(primitive)});
 }
 
 }  // namespace kiln

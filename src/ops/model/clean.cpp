@@ -4,6 +4,7 @@
 
 #include "base/options.hpp"
 #include "geo/edit/merge_points.hpp"
+#include "geo/edit/reversal.hpp"
 #include "geo/scene/instances.hpp"
 #include "geo/scene/set_aside.hpp"
 #include "geo/select/queries.hpp"
@@ -50,7 +51,7 @@ bool mend_degenerate(Store& store, Selected& primitives, const Progress& progres
 void turn_faces(Detail& detail, const Selected& faces) {
   if (faces.empty()) return;
   Store& store = store_of(detail);
-  for (const std::uint32_t face : faces) detail.reverse(store.primitive_id(face));
+  reverse_primitives(store, faces.slots());
   surface_changed(store, Change::reshaped, points_of(store, faces));
 }
 

@@ -1,6 +1,7 @@
 #include <kiln/ops/tidy.hpp>
 
 #include "base/options.hpp"
+#include "geo/edit/reversal.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
@@ -15,8 +16,7 @@ void reverse(Detail& detail, const ReverseOptions& options) {
   check_options(options);
   Store& store = store_of(detail);
   const Selected primitives(store, options.group, Domain::primitive);
-  for (const std::uint32_t primitive : primitives) detail.reverse(store.primitive_id(primitive));
-
+  reverse_primitives(store, primitives.slots());
   faces_turned(store, primitives);
 }
 

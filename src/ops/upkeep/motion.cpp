@@ -2,6 +2,7 @@
 
 #include "base/fail.hpp"
 #include "geo/attributes/writing.hpp"
+#include "geo/edit/reversal.hpp"
 #include "geo/scene/instances.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
@@ -118,10 +119,12 @@ void move_points(Detail& detail, const Selected& points,
               [&](std::uint32_t slot) { return motion_of(store.vertex_points[slot]); });
   }
   move_rows(store.primitives, primitives, motion_of_primitive);
+  std::vector<std::uint32_t> mirrored;
   for (const std::uint32_t primitive : primitives) {
     if (!store.corners[primitive].open && motion_of_primitive(primitive).mirrors())
-      detail.reverse(store.primitive_id(primitive));
+      mirrored.push_back(primitive);
   }
+  reverse_primitives(store, mirrored);
   // Points go last, because a motion may depend on where they were.
   const Instances instances(store);
   const Selected moved = instances.among(points);

@@ -1,5 +1,6 @@
 #include "vex/requests/requests.hpp"
 
+#include "geo/edit/reversal.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
 namespace kiln::impl::language {
@@ -64,9 +65,7 @@ void keep_up(const Selected& added, Outcome& outcome) {
   const Selected polygons = added.where([&](std::uint32_t slot) {
     return store.primitives.is_alive(slot) && !store.corners[slot].open;
   });
-  for (const std::uint32_t slot : polygons) {
-    if (outcome.run.options.clockwise) outcome.detail.reverse(store.primitive_id(slot));
-  }
+  if (outcome.run.options.clockwise) reverse_primitives(store, polygons.slots());
   if (!needs_upkeep(store)) return;
   const auto is_written = [&](std::string_view name) { return outcome.written.contains(name); };
   const Selected moved = Selected(outcome.moved).where([&](std::uint32_t point) {
