@@ -85,6 +85,49 @@ void average_rows(const Attribute& from, const Origins& origins, std::uint32_t b
   }
 }
 
+/// What a GroupCarrier does, for so many groups that sorting the new elements by their sources
+/// pays. It does not matter then how those are shuffled.
+class SortedCarrier {
+ public:
+  SortedCarrier(const Origins& origins, std::uint32_t first) : origins_(origins), first_(first) {}
+
+  SlotSet carry(const SlotSet& from) {
+    if (heirs_.empty()) sort_heirs();
+    const auto at = [&](std::size_t source) {
+      return std::ranges::lower_bound(heirs_, source, {}, &Heir::first);
+    };
+    SlotSet members;
+    for (const auto& [source, slot] : std::span(at(from.window_begin()), at(from.window_end()))) {
+      if (from.contains(static_cast<std::uint32_t>(source))) members.set(slot, true);
+    }
+    return members;
+  }
+
+ private:
+  using Heir = std::pair<std::size_t, std::uint32_t>;  // An old slot, and a new one.
+
+  void sort_heirs() {
+    for (std::uint32_t i = 0; i < origins_.size(); ++i)
+      heirs_.emplace_back(heaviest(origins_.sources_of(i), origins_.weights_of(i)), first_ + i);
+    std::ranges::sort(heirs_);
+  }
+
+  const Origins& origins_;
+  std::uint32_t first_;
+  std::vector<Heir> heirs_;
+};
+
+template <class Carrier>
+void carry_groups(const Table& from, const Origins& origins, const Origins& edges, Table& to,
+                  PendingGroups& groups) {
+  Carrier by_element(origins, to.slots);
+  Carrier by_edge(edges, to.slots);
+  for (const auto& [name, group] : from.groups) {
+    Carrier& carrier = group.role == Role::edge ? by_edge : by_element;
+    groups.add(to.group(name), carrier.carry(*group.members));
+  }
+}
+
 }  // namespace
 
 std::uint32_t heaviest(std::span<const std::uint32_t> sources, const float* weights) {
@@ -195,11 +238,11 @@ void transfer(const Table& from, const Origins& origins, const Origins& edges, T
     });
   }
 
-  GroupCarrier by_element(origins, to.slots);
-  GroupCarrier by_edge(edges, to.slots);
-  for (const auto& [name, group] : from.groups) {
-    GroupCarrier& carrier = group.role == Role::edge ? by_edge : by_element;
-    groups.add(to.group(name), carrier.carry(*group.members));
+  constexpr std::size_t many_groups = 256;
+  if (from.groups.size() < many_groups) {
+    carry_groups<GroupCarrier>(from, origins, edges, to, groups);
+  } else {
+    carry_groups<SortedCarrier>(from, origins, edges, to, groups);
   }
 }
 

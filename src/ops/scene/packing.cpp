@@ -104,8 +104,12 @@ class BoundsFinder {
 }  // namespace
 
 Detail extract_piece(const Store& store, const Selected& points, const Selected& primitives) {
+  return as_piece(store, extract(store, points, primitives));
+}
+
+Detail as_piece(const Store& store, Store part) {
   Detail piece;
-  Store& own = store_of(piece) = extract(store, points, primitives);
+  Store& own = store_of(piece) = std::move(part);
   // What came with a glTF file stays with the whole.
   std::erase_if(own.detail.attributes, [](const Attribute& each) {
     return each.info.name.starts_with(standard::gltf_file);

@@ -19,6 +19,8 @@ struct NamedDetail {
 
 /// Some points, and primitives on them, with only the materials and prototypes that they use.
 Detail extract_piece(const Store& store, const Selected& points, const Selected& primitives);
+/// The same for a part that has been extracted already.
+Detail as_piece(const Store& store, Store part);
 
 /// Hands on what came with glTF files, which a piece does not have.
 void keep_gltf_files(const Store& from, Store& to);

@@ -15,6 +15,7 @@
 #include "geo/attributes/writing.hpp"
 #include "geo/edit/all_or_nothing.hpp"
 #include "geo/edit/combine.hpp"
+#include "geo/edit/extractor.hpp"
 #include "geo/edit/merge_points.hpp"
 #include "geo/select/queries.hpp"
 #include "geo/store/edges.hpp"
@@ -226,13 +227,18 @@ std::vector<Shard> shards_of(Detail cell, bool is_solid, const Roughener* roughe
   if (is_solid) name_group(store.primitives, options.inner_group, std::move(members));
 
   const std::vector<Lump> lumps = lumps_of(store, is_solid);
+  if (lumps.size() == 1) return {{cell, lumps[0].centre()}};
+  const Extractor extractor(store);
   std::vector<Shard> shards;
   shards.reserve(lumps.size());
   for (const Lump& lump : lumps) {
     const Selected faces(lump.faces);
-    shards.push_back(
-        {lumps.size() == 1 ? cell : extract_piece(store, points_of(store, faces), faces),
-         lump.centre()});
+    const Selected points = points_of(store, faces);
+    // Where they are all to be merged, one can bring the groups that it has no members of.
+    const bool needs_all_groups = options.pack || shards.empty();
+    shards.push_back({needs_all_groups ? extract_piece(store, points, faces)
+                                       : as_piece(store, extractor.extract(points, faces)),
+                      lump.centre()});
   }
   return shards;
 }

@@ -1,6 +1,7 @@
 #include "solid/remesh/features.hpp"
 
 #include "base/disjoint_sets.hpp"
+#include "geo/attributes/group_index.hpp"
 #include "geo/store/edges.hpp"
 #include "ops/topology/edge_cuts.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 using Hold = PliableMesh::Hold;
 
 /// By their groups, and by the attributes whose borders `simplify` keeps too.
-bool are_one_patch(const Store& store, std::uint32_t a, std::uint32_t b) {
+bool are_one_patch(const Store& store, const GroupIndex& groups, std::uint32_t a, std::uint32_t b) {
   const auto agrees = [&](const Attribute& each) {
     const bool has_borders =
         !is_real(each.info.type.storage) ||
@@ -18,11 +19,8 @@ bool are_one_patch(const Store& store, std::uint32_t a, std::uint32_t b) {
     return !has_borders ||
            std::memcmp(each.values.row(a), each.values.row(b), each.values.stride()) == 0;
   };
-  const auto has_both_or_neither = [&](const auto& entry) {
-    return entry.second.members->contains(a) == entry.second.members->contains(b);
-  };
   return std::ranges::all_of(store.primitives.attributes, agrees) &&
-         std::ranges::all_of(store.primitives.groups, has_both_or_neither);
+         std::ranges::equal(groups.groups_of(a), groups.groups_of(b));
 }
 
 /// Whether something else is joined on at a side that has no twin.
@@ -31,8 +29,8 @@ bool is_shared_edge(const Store& store, const TriangleMesh& mesh, std::uint32_t 
          twins_of(store, mesh.vertices[side]).count > 0;
 }
 
-Hold hold_of_side(const Store& store, const OldSurface& old, std::uint32_t side,
-                  double least_cosine) {
+Hold hold_of_side(const Store& store, const GroupIndex& groups, const OldSurface& old,
+                  std::uint32_t side, double least_cosine) {
   const TriangleMesh& mesh = old.mesh;
   const std::uint32_t twin = mesh.twins[side];
   if (twin == no_slot) return is_shared_edge(store, mesh, side) ? Hold::fixed : Hold::crease;
@@ -40,7 +38,7 @@ Hold hold_of_side(const Store& store, const OldSurface& old, std::uint32_t side,
   const Vec3d here = mesh.area_vector(side / 3);
   const Vec3d there = mesh.area_vector(twin / 3);
   const bool is_sharp = here.dot(there) < least_cosine * here.norm() * there.norm();
-  const bool is_border = !are_one_patch(store, mesh.primitives[mesh.face_of(side)],
+  const bool is_border = !are_one_patch(store, groups, mesh.primitives[mesh.face_of(side)],
                                         mesh.primitives[mesh.face_of(twin)]);
   return is_sharp || is_border || old.is_seam(side) || old.is_seam(twin) ? Hold::crease
                                                                          : Hold::free;
@@ -113,10 +111,12 @@ PliableMesh pliable_copy(const Store& store, const Selected& polygons, const Old
     if (source.twins[side] != no_slot) fans.join(side, next_side(source.twins[side]));
   }
 
+  const GroupIndex groups(store.primitives);
   PliableMesh mesh;
   mesh.sides.resize(count);
   parallel_for(count, [&](std::uint32_t side) {
-    mesh.sides[side] = {no_slot, source.twins[side], hold_of_side(store, old, side, least_cosine)};
+    mesh.sides[side] = {no_slot, source.twins[side],
+                        hold_of_side(store, groups, old, side, least_cosine)};
   });
   std::vector<int> fan_counts(store.points.slots);
   for (std::uint32_t side = 0; side < count; ++side) {

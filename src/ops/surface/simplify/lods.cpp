@@ -7,7 +7,7 @@
 
 #include "geo/attributes/writing.hpp"
 #include "geo/edit/all_or_nothing.hpp"
-#include "geo/edit/combine.hpp"
+#include "geo/edit/extractor.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/surface/simplify/simplify_options.hpp"
 
@@ -73,6 +73,8 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
     // Each name by itself, or the objects that give way easily would pay for those that do not.
     const std::vector<Selected> objects =
         split_by(original.primitives.at(standard::name), polygons);
+    const Extractor extractor(original);
+    std::vector<SlotSet> added(options.levels);
     Meter meter(options.progress, options.levels * polygons.size());
     // Every level starts from the original, so that errors do not add up.
     for (int level = 1; level <= options.levels; ++level) {
@@ -80,18 +82,21 @@ std::vector<SimplifyResult> add_lods(Detail& detail, const LodOptions& options) 
       for (const Selected& object : objects) {
         const Selected points = points_of(original, object);
         Detail copy;
-        store_of(copy) = extract(original, points, object);
+        store_of(copy) = extractor.extract(points, object);
         each.keep_borders =
             options.keep_borders || primitives_on(original, points).size() > object.size();
         const SimplifyResult own = simplify(copy, each);
         total = {total.wanted + own.wanted, total.triangles + own.triangles,
                  std::max(total.error, own.error)};
-        name_level(store_of(copy), Selected(all_of(store_of(copy).primitives)), level);
-        merge(detail, copy);
+        for (const PrimitiveId face : merge(detail, copy).primitives)
+          added[level - 1].set(face.slot, true);
         meter.advance(object.size());
       }
       each.ratio = std::max(each.ratio * options.ratio, std::numeric_limits<float>::min());
     }
+    // Last, since a part that gained a name would need its own copy of all the names.
+    for (int level = 1; level <= options.levels; ++level)
+      name_level(store, Selected(std::move(added[level - 1])), level);
   });
   return results;
 }
