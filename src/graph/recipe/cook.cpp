@@ -23,6 +23,28 @@ const Detail& input_of(const Frame& frame, NodeLink link) {
   return owner->results[link.index]->detail;
 }
 
+/// A result that nothing else needs is moved, so that a step can add to it without copying it.
+Detail take_input(Frame& frame, NodeLink link) {
+  const bool is_spare =
+      link.levels_out == 0 && !frame.is_used_once.empty() && frame.is_used_once[link.index];
+  if (is_spare) return std::move(frame.results[link.index]->detail);
+  return input_of(frame, link);
+}
+
+/// For each node, whether it is needed just once by those in `order`.
+std::vector<bool> find_used_once(const std::vector<Node>& nodes,
+                                 const std::vector<std::size_t>& order) {
+  std::vector<int> uses(nodes.size());
+  for (const std::size_t user : order) {
+    for (const NodeLink& link : nodes[user].needs) {
+      if (link.levels_out == 0) ++uses[link.index];
+    }
+  }
+  std::vector<bool> is_used_once(nodes.size());
+  for (std::size_t i = 0; i < nodes.size(); ++i) is_used_once[i] = uses[i] == 1;
+  return is_used_once;
+}
+
 template <class T>
 void add_new_ones(std::vector<T>& to, const std::vector<T>& from) {
   for (const T& each : from) {
@@ -109,7 +131,7 @@ void Cooker::cook(const std::vector<Node>& nodes, const std::vector<std::size_t>
   rethrow_first(failures);
 }
 
-Cooked Cooker::cook_node(const Node& node, const Scope& scope, const Frame& frame, NodePath inner) {
+Cooked Cooker::cook_node(const Node& node, const Scope& scope, Frame& frame, NodePath inner) {
   poll();
   const auto start = std::chrono::steady_clock::now();
   const auto run = [&] {
@@ -125,7 +147,7 @@ Cooked Cooker::cook_node(const Node& node, const Scope& scope, const Frame& fram
   return cooked;
 }
 
-Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame) {
+Cooked Cooker::run_step(const Node& node, const Scope& scope, Frame& frame) {
   const Arguments arguments = recipe_.arguments_of(node, scope);
   NodeContext context{recipes_};
   for (const Option& option : node.step->options) {
@@ -140,7 +162,7 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame
                 .constants = constants_of(named),
                 .node = &context,
                 .parameters = named};
-  if (!node.inputs.empty()) call.detail = input_of(frame, node.inputs[0]);
+  if (!node.inputs.empty()) call.detail = take_input(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)
     call.others.push_back(input_of(frame, node.inputs[i]));
   const ReadListener listener(
@@ -153,20 +175,21 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, const Frame& frame
           std::move(context.files)};
 }
 
-Cooked Cooker::run_body(const Node& loop, const Detail& input, const Scope& scope,
-                        const Frame& frame, NodePath inner) {
+Cooked Cooker::run_body(const Node& loop, Detail input, const Scope& scope, const Frame& frame,
+                        NodePath inner) {
   poll();
   Frame inside{&frame, std::vector<std::optional<Cooked>>(loop.body.size())};
-  inside.results[0] = Cooked{input};
+  inside.results[0] = Cooked{std::move(input)};
   const std::size_t wanted = inner.empty() ? loop.body_output : inner[0];
   std::vector<std::size_t> order = cooking_order(loop.body, wanted);
+  inside.is_used_once = find_used_once(loop.body, order);
   const bool goes_deeper = inner.size() > 1;
   if (goes_deeper) order.pop_back();
   cook(loop.body, order, scope, inside);
   if (goes_deeper)
     inside.results[wanted] = cook_node(loop.body[wanted], scope, inside, inner.subspan(1));
 
-  Cooked cooked{.detail = inside.results[wanted]->detail,
+  Cooked cooked{.detail = std::move(inside.results[wanted]->detail),
                 .results = inside.results[wanted]->results};
   for (const std::optional<Cooked>& result : inside.results) {
     if (result) cooked.add_notes(*result);
@@ -174,7 +197,7 @@ Cooked Cooker::run_body(const Node& loop, const Detail& input, const Scope& scop
   return cooked;
 }
 
-Cooked Cooker::repeat(const Node& node, Scope scope, const Frame& frame, NodePath inner) {
+Cooked Cooker::repeat(const Node& node, Scope scope, Frame& frame, NodePath inner) {
   static const Step loop{
       .options = {
           {.name = "count", .shape = {OptionKind::integer}, .terms = {.range = {0, 1'000'000}}}}};
@@ -184,11 +207,12 @@ Cooked Cooker::repeat(const Node& node, Scope scope, const Frame& frame, NodePat
   if (count == 0 && !inner.empty())
     fail(ErrorCode::invalid_argument, "it has no rounds, so the nodes in it have no result");
   scope["iterations"] = {{1.0 * count}};
-  Cooked cooked{input_of(frame, node.inputs[0])};
+  Cooked cooked{take_input(frame, node.inputs[0])};
   for (int i = 0; i < count; ++i) {
     scope["iteration"] = {{1.0 * i}};
     Cooked next = in_context(fmt::format("iteration {}", i), [&] {
-      return run_body(node, cooked.detail, scope, frame, i + 1 == count ? inner : NodePath());
+      return run_body(node, std::move(cooked.detail), scope, frame,
+                      i + 1 == count ? inner : NodePath());
     });
     cooked.detail = std::move(next.detail);
     cooked.results = std::move(next.results);

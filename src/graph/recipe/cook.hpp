@@ -44,6 +44,8 @@ using NodePath = std::span<const std::size_t>;
 struct Frame {
   const Frame* outer = nullptr;
   std::vector<std::optional<Cooked>> results;
+  /// In a loop, by node: whether just one input needs its result, and so may take it.
+  std::vector<bool> is_used_once{};
 };
 
 class Cooker {
@@ -60,13 +62,13 @@ class Cooker {
 
   /// Cooks one node whose needs have their results. Given `inner`, the node is a loop, and the
   /// result is that of a node inside it.
-  Cooked cook_node(const Node& node, const Scope& scope, const Frame& frame, NodePath inner = {});
+  Cooked cook_node(const Node& node, const Scope& scope, Frame& frame, NodePath inner = {});
 
  private:
-  Cooked run_step(const Node& node, const Scope& scope, const Frame& frame);
-  Cooked run_body(const Node& loop, const Detail& input, const Scope& scope, const Frame& frame,
+  Cooked run_step(const Node& node, const Scope& scope, Frame& frame);
+  Cooked run_body(const Node& loop, Detail input, const Scope& scope, const Frame& frame,
                   NodePath inner);
-  Cooked repeat(const Node& node, Scope scope, const Frame& frame, NodePath inner);
+  Cooked repeat(const Node& node, Scope scope, Frame& frame, NodePath inner);
   Cooked for_each_piece(const Node& node, const Scope& scope, const Frame& frame, NodePath inner);
   void poll();
 

@@ -15,7 +15,6 @@ namespace kiln::impl {
 namespace {
 
 constexpr int recipe_version = 1;
-constexpr int deepest_loops = 64;
 constexpr std::string_view order_matters =
     "a node without \"input\" takes the one before it, so the keys of \"nodes\" must keep their "
     "order";
@@ -232,28 +231,6 @@ class NetworkReader {
 };
 
 }  // namespace
-
-RecipeJson parse_recipe_json(std::string_view text) {
-  std::vector<Names> keys;
-  const auto watch = [&](int depth, RecipeJson::parse_event_t event, const RecipeJson& parsed) {
-    using Event = RecipeJson::parse_event_t;
-    if (depth > deepest_loops)
-      fail(ErrorCode::limit_exceeded, "it is nested past the limit of {} levels", deepest_loops);
-    if (event == Event::object_start) keys.emplace_back();
-    if (event == Event::object_end) keys.pop_back();
-    if (event != Event::key) return true;
-    const auto& key = parsed.get_ref<const std::string&>();
-    demand(keys.back().insert(key).second, "'{}' is given twice", excerpt(key));
-    return true;
-  };
-  demand(!is_utf16(text), "{}", utf16_advice);
-  try {
-    return RecipeJson::parse(text.begin(), text.end(), watch, true, true);
-  } catch (const RecipeJson::exception& error) {
-    const std::string_view message = error.what();
-    fail(ErrorCode::bad_file, "{}", printable(message.substr(message.find(' ') + 1, 300)));
-  }
-}
 
 std::string context_of(const Node& node) {
   return fmt::format("node '{}'", excerpt(node.name));

@@ -70,7 +70,9 @@ void run_keeping_finite(const Arguments& arguments, StepCall& call) {
       step.inputs == 0 && std::ranges::any_of(step.options, [](const Option& option) {
         return option.shape.kind == OptionKind::path;
       });
-  if (reads_file || !has_finite_points(call.detail) ||
+  // Were all that it adds to looked through and copied, a loop of merges would be quadratic.
+  const bool only_copies_positions = step.is_built_in && step.name == "merge";
+  if (reads_file || only_copies_positions || !has_finite_points(call.detail) ||
       !std::ranges::all_of(call.others, has_finite_points))
     return run_with_instances(arguments, call);
 
