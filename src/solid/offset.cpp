@@ -1,5 +1,6 @@
 // Clipper does the work in the plane, in whole numbers. Here the outlines are taken there and back.
 
+#include <map>
 #include <set>
 
 #include <clipper.hpp>
@@ -96,6 +97,28 @@ ClipperLib::Paths united(const ClipperLib::Paths& paths) {
   return result;
 }
 
+/// Paths that wind round each place as these do, without the edges that two of them share.
+ClipperLib::Paths without_shared_edges(const ClipperLib::Paths& paths) {
+  std::map<std::pair<ClipperLib::cInt, ClipperLib::cInt>, std::uint32_t> numbers;
+  ClipperLib::Path places;
+  const auto number_of = [&](const ClipperLib::IntPoint& place) {
+    const auto [entry, is_new] = numbers.try_emplace({place.X, place.Y}, places.size());
+    if (is_new) places.push_back(place);
+    return entry->second;
+  };
+  Links links;
+  for (const ClipperLib::Path& path : paths) {
+    for (std::size_t i = 0; i < path.size(); ++i)
+      links.push_back({number_of(path[i]), number_of(path[(i + 1) % path.size()])});
+  }
+  ClipperLib::Paths outlines;
+  for (const Outline& outline : trace_outlines(std::move(links))) {
+    ClipperLib::Path& path = outlines.emplace_back();
+    for (const std::uint32_t number : outline) path.push_back(places[number]);
+  }
+  return outlines;
+}
+
 /// Clipper leaves polygons apart that only touch along a slant. Growing them a hair and back joins
 /// them.
 ClipperLib::Paths joined_polygons(const Store& store, const Selected& primitives,
@@ -106,7 +129,9 @@ ClipperLib::Paths joined_polygons(const Store& store, const Selected& primitives
     ClipperLib::Path& path = regions.emplace_back(plane.path_of(store, primitive));
     if (!ClipperLib::Orientation(path)) ClipperLib::ReversePath(path);
   }
-  regions = united(regions);
+  // Clipper is very slow where many edges meet at a point.
+  constexpr std::size_t many_polygons = 256;
+  regions = united(regions.size() < many_polygons ? regions : without_shared_edges(regions));
   for (const double distance : {2 * hair, -2 * hair}) {
     constexpr double any_mitre = 100;
     ClipperLib::ClipperOffset offsetter(any_mitre);

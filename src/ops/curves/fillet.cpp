@@ -57,11 +57,12 @@ class Filleter {
   }
 
   bool is_shared(std::uint32_t vertex) const {
-    bool found = false;
-    store_.adjacency().for_each(store_.vertex_points[vertex], [&](std::uint32_t other) {
-      found = found || store_.vertex_primitives[other] != store_.vertex_primitives[vertex];
-    });
-    return found;
+    const Adjacency& adjacency = store_.adjacency();
+    for (std::uint32_t other = adjacency.first(store_.vertex_points[vertex]); other != no_slot;
+         other = adjacency.next(other)) {
+      if (store_.vertex_primitives[other] != store_.vertex_primitives[vertex]) return true;
+    }
+    return false;
   }
 
   /// Of several corners at one place, the last speaks for all.

@@ -8,6 +8,9 @@
 namespace kiln::impl {
 namespace {
 
+/// Where more upright boxes than this hold a place, they are those of slivers.
+constexpr std::size_t most_boxes_at_a_place = 256;
+
 Vec3 in_space(const Vec2d& place) {
   return Vec3d(place.x(), place.y(), 0).cast<float>();
 }
@@ -66,16 +69,19 @@ RegionSampler::RegionSampler(const Store& store, const FlatRegion& region,
                              std::span<const std::uint32_t> faces)
     : store_(store), region_(region) {
   std::vector<Box3> boxes;
+  std::vector<Corners3> places;
   Triangulator triangulator;
   for (const std::uint32_t face : faces) {
     triangulator.run(store, store.corners[face], [&](const Triangle& vertices) {
       triangles_.push_back(vertices);
-      Box3& box = boxes.emplace_back();
-      for (const std::uint32_t vertex : vertices)
-        box.extend(in_space(region.place_of(store.vertex_points[vertex])));
+      Corners3& own = places.emplace_back();
+      for (std::size_t i = 0; i < 3; ++i)
+        own[i] = in_space(region.place_of(store.vertex_points[vertices[i]]));
+      boxes.push_back(Box3(own[0]).extend(own[1]).extend(own[2]));
     });
   }
   tree_ = BoxTree(boxes);
+  if (places.size() > most_boxes_at_a_place) slivers_.emplace(places);
 }
 
 Vec3d RegionSampler::weights_in(std::size_t triangle, const Vec2d& place) const {
@@ -92,20 +98,33 @@ RegionSampler::Sample RegionSampler::at(const Vec2d& place) const {
   // one, as it must, since the region has area.
   std::size_t best = 0;
   Vec3d weights = Vec3d::Constant(-unlimited);
+  const auto try_triangle = [&](std::uint32_t triangle) {
+    const Vec3d own = weights_in(triangle, place);
+    if (own.minCoeff() > weights.minCoeff()) {
+      best = triangle;
+      weights = own;
+    }
+  };
   for (double reach = region_.outline.tolerance; !weights.allFinite(); reach *= 8) {
     if (!std::isfinite(reach))
       return {store_.vertex_position(triangles_[0][0]).cast<double>(),
               {{triangles_[0][0]}},
               store_.vertex_primitives[triangles_[0][0]]};
-    tree_.find({in_space(place.array() - reach), in_space(place.array() + reach)},
-               [&](std::uint32_t triangle) {
-                 const Vec3d own = weights_in(triangle, place);
-                 if (own.minCoeff() > weights.minCoeff()) {
-                   best = triangle;
-                   weights = own;
-                 }
-                 return false;  // The search goes on.
-               });
+    std::size_t tried = 0;
+    const bool is_crowded =
+        tree_.find({in_space(place.array() - reach), in_space(place.array() + reach)},
+                   [&](std::uint32_t triangle) {
+                     try_triangle(triangle);
+                     return ++tried > most_boxes_at_a_place;
+                   });
+    if (!is_crowded) continue;
+    // Those that were tried are no nearer than any others, so the search starts again.
+    weights = Vec3d::Constant(-unlimited);
+    slivers_->find_nearest({place.x(), place.y(), 0}, reach * reach, [&](std::uint32_t triangle) {
+      try_triangle(triangle);
+      const bool is_inside = weights.minCoeff() >= 0;
+      return is_inside ? -1 : reach * reach;
+    });
   }
   const Triangle& vertices = triangles_[best];
   Vec3d position = Vec3d::Zero();

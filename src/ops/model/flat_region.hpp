@@ -6,6 +6,7 @@
 #include "ops/topology/straight_skeleton.hpp"
 #include "snapshot/triangulator.hpp"
 #include "spatial/box_tree.hpp"
+#include "spatial/sliver_tree.hpp"
 
 namespace kiln::impl {
 
@@ -60,6 +61,7 @@ class RegionSampler {
   const FlatRegion& region_;
   std::vector<Triangle> triangles_;
   BoxTree tree_;
+  std::optional<SliverTree> slivers_;  // For where too many boxes overlap.
 };
 
 }  // namespace kiln::impl

@@ -2,7 +2,23 @@
 
 namespace kiln::impl {
 
+bool PliableMesh::has_at_least(std::uint32_t point, int count) const {
+  const std::uint32_t first = points[point].side;
+  for (std::uint32_t side = first; side != no_slot;) {
+    if (--count == 0) return true;
+    side = sides[previous(side)].twin;
+    if (side == first) return false;
+  }
+  for (std::uint32_t twin = sides[first].twin; twin != no_slot;
+       twin = sides[next_side(twin)].twin) {
+    if (--count == 0) return true;
+  }
+  return false;
+}
+
 bool PliableMesh::are_neighbours(std::uint32_t a, std::uint32_t b) const {
+  constexpr int sides_of_a_pole = 32;
+  if (has_at_least(a, sides_of_a_pole)) std::swap(a, b);
   bool is_found = false;
   for_each_neighbour(a, [&](std::uint32_t other) { is_found = is_found || other == b; });
   return is_found;
@@ -52,6 +68,7 @@ bool PliableMesh::can_collapse(std::uint32_t side) const {
     ++triangles;
     if (sides[next_side(own)].hold != Hold::free && sides[previous(own)].hold != Hold::free)
       return false;
+    if (has_at_least(apex(own), 4)) continue;
     int valence = 0;
     const bool is_on_border =
         for_each_leaving(apex(own), [&](std::uint32_t /*leaving*/) { ++valence; }) != no_slot;
