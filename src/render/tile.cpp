@@ -22,6 +22,21 @@ struct EdgeFunction {
     return at_origin + x * per_x + y * per_y;
   }
 
+  bool covers(std::int64_t x, std::int64_t y) const { return at(x, y) >= least; }
+
+  /// Narrows a stretch of a row to the samples that it covers.
+  void trim(std::int64_t y, std::int64_t& first, std::int64_t& last) const {
+    const bool covers_first = covers(first, y);
+    const bool covers_last = covers(last, y);
+    if (!covers_first && !covers_last) {
+      last = first - 1;
+    } else if (!covers_first) {
+      first = last - (at(last, y) - least) / per_x;
+    } else if (!covers_last) {
+      last = first + (at(first, y) - least) / -per_x;
+    }
+  }
+
   std::int64_t per_x;
   std::int64_t per_y;
   std::int64_t at_origin;
@@ -83,6 +98,12 @@ void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
   if (area == 0) return;
   if (area < 0) std::swap(b, c);
   const std::array edges{EdgeFunction(b, c), EdgeFunction(c, a), EdgeFunction(a, b)};
+  // A long, thin triangle misses most of the tiles under its box.
+  const auto misses_tile = [&](const EdgeFunction& edge) {
+    return !edge.covers(edge.per_x > 0 ? left_ + side - 1 : left_,
+                        edge.per_y > 0 ? top_ + side - 1 : top_);
+  };
+  if (std::ranges::any_of(edges, misses_tile)) return;
   // Snapping can take a sliver's samples a little outside it, where its plane runs wild.
   const auto [farthest, nearest] = std::minmax({a.nearness, b.nearness, c.nearness});
   const double spread = nearest - farthest;
@@ -100,9 +121,12 @@ void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
   const std::int64_t last_x = std::min<std::int64_t>(left_ + side - 1, sample_before(high_x));
   const std::int64_t last_y = std::min<std::int64_t>(top_ + side - 1, sample_before(high_y));
   for (std::int64_t y = std::max<std::int64_t>(top_, sample_after(low_y)); y <= last_y; ++y) {
-    for (std::int64_t x = first_x; x <= last_x; ++x) {
-      const auto covers = [&](const EdgeFunction& edge) { return edge.at(x, y) >= edge.least; };
-      if (!covers(edges[0]) || !covers(edges[1]) || !covers(edges[2])) continue;
+    std::int64_t first = first_x;
+    std::int64_t last = last_x;
+    for (const EdgeFunction& edge : edges) {
+      if (first <= last) edge.trim(y, first, last);
+    }
+    for (std::int64_t x = first; x <= last; ++x) {
       const Vec3d areas = as_reals(edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y));
       const std::size_t sample = (y - top_) * side + (x - left_);
       const double scale = 1 / inverse_w.dot(areas);
