@@ -1,5 +1,7 @@
 #include "bake/subject.hpp"
 
+#include "base/fail.hpp"
+
 namespace kiln::impl {
 namespace {
 
@@ -28,6 +30,23 @@ SceneOptions scene_options_for(const Bake& bake, const BakeOptions& options, con
   return scene;
 }
 
+/// The boxes of the triangles round a pole overlap, so each ray from one is tried on most of them.
+void check_poles(const Surface& surface) {
+  constexpr std::uint32_t most_triangles = 10'000;
+  if (surface.triangles.size() <= most_triangles) return;
+  std::vector<std::uint32_t> counts(surface.places.size());
+  for (const std::uint32_t triangle : surface.triangles) {
+    for (const std::uint32_t vertex : surface.vertices_of(triangle))
+      ++counts[surface.places[vertex]];
+  }
+  if (const std::uint32_t count = std::ranges::max(counts); count > most_triangles) {
+    fail(ErrorCode::limit_exceeded,
+         "{} triangles meet at one point, which is past the limit of {} for casting rays; "
+         "'remesh' first",
+         count, most_triangles);
+  }
+}
+
 }  // namespace
 
 Subject::Subject(const Detail& detail, Selected selected, const Bake& what, const BakeOptions& how,
@@ -39,6 +58,8 @@ Subject::Subject(const Detail& detail, Selected selected, const Bake& what, cons
       display(display_for(bake, options)),
       surface(detail, primitives, scene_options_for(bake, options, stage, progress)),
       own_(surface) {
+  const bool casts_rays = bake.gather || bake.quantity.kind == Quantity::Kind::length;
+  if (casts_rays) check_poles(surface);
   surface.scale = mean_scale(stage.placements);
   if (!stage.placements.empty()) surface.first_placement = stage.placements[0];
 }
