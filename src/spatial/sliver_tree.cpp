@@ -1,5 +1,6 @@
 // Oriented boxes and the test of separating axes, after Gottschalk, Lin and Manocha, "OBBTree"
-// (1996). Nodes are split at the median of their triangles' centres.
+// (1996). Nodes are split at the median of one coordinate of one end of the triangles' longest
+// edges, which parts slivers by their length and direction as well as by where they are.
 //
 // No box can part triangles that meet at a pole. But two of those intrude only if the far edge of
 // one meets the other, so a node that lies all round one pole has a second box, of its far edges.
@@ -36,6 +37,17 @@ TurnedBox turned_box_round(std::span<const Vec3d> corners) {
   box.centre = range.center();
   box.half_sizes = range.sizes().array() / 2 + box_slack * (start.norm() + (end - start).norm());
   return box;
+}
+
+/// The ends of the longest edge, the lower first.
+std::array<Vec3, 2> spine_of(const Corners3& triangle) {
+  const auto length = [&](std::size_t i) {
+    return (triangle[(i + 1) % 3].cast<double>() - triangle[i].cast<double>()).squaredNorm();
+  };
+  const std::size_t longest = std::ranges::max({0U, 1U, 2U}, {}, length);
+  const Vec3& a = triangle[longest];
+  const Vec3& b = triangle[(longest + 1) % 3];
+  return std::ranges::lexicographical_compare(a, b) ? std::array{a, b} : std::array{b, a};
 }
 
 }  // namespace
@@ -106,17 +118,19 @@ std::uint32_t SliverTree::build(std::span<const Corners3> triangles, std::uint32
   constexpr std::uint32_t leaf_size = 4;
   if (count <= leaf_size) return number;
 
-  const auto centre_of = [&](std::uint32_t item) -> Vec3d {
-    const auto& [a, b, c] = triangles[item];
-    return (a.cast<double>() + b.cast<double>() + c.cast<double>()) / 3;
-  };
-  Eigen::AlignedBox3d centres;
-  for (const std::uint32_t item : items) centres.extend(centre_of(item));
+  std::array<Eigen::AlignedBox3d, 2> ends;
+  for (const std::uint32_t item : items) {
+    const std::array<Vec3, 2> spine = spine_of(triangles[item]);
+    for (std::size_t i = 0; i < 2; ++i) ends[i].extend(spine[i].cast<double>());
+  }
+  const std::size_t end = ends[0].sizes().maxCoeff() >= ends[1].sizes().maxCoeff() ? 0 : 1;
   Eigen::Index axis = 0;
-  centres.sizes().maxCoeff(&axis);
+  ends[end].sizes().maxCoeff(&axis);
   const std::uint32_t half = count / 2;
-  std::ranges::nth_element(items, items.begin() + half, {},
-                           [&](std::uint32_t item) { return centre_of(item)[axis]; });
+  std::ranges::nth_element(items, items.begin() + half, {}, [&](std::uint32_t item) {
+    const std::array<Vec3, 2> spine = spine_of(triangles[item]);
+    return spine[end][axis];
+  });
   const std::array children{build(triangles, first, half),
                             build(triangles, first + half, count - half)};
   nodes_[number].children = children;

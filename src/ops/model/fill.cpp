@@ -84,6 +84,7 @@ void nest(const Store& store, std::vector<Loop>& loops) {
                    [](const Loop* a, const Loop* b) { return a->area.norm() > b->area.norm(); });
   constexpr float largest_float = std::numeric_limits<float>::max();
   std::vector<Box3> reaches;
+  reaches.reserve(by_size.size());
   for (const Loop* loop : by_size) {
     const double slack = 2 * slack_of(*loop);  // The rest is for rounding to floats.
     const Eigen::AlignedBox3d reach(loop->bounds.min().array() - slack,

@@ -18,6 +18,7 @@ namespace kiln::impl {
 GrowingRing::GrowingRing(const Ring& ring, std::span<const Ring> later) {
   KILN_ASSERT(!ring.empty());
   std::vector<Vec2> places;
+  places.reserve(ring.size());
   for (const RingCorner& corner : ring) places.push_back(corner.place);
   for (const Ring& each : later) {
     for (const RingCorner& corner : each) places.push_back(corner.place);
