@@ -70,21 +70,37 @@ void shade_across(Store& store, const Selected& points, const SlotSet& narrow_fa
   std::unordered_map<std::uint32_t, Vec3d> areas;
   for (const std::uint32_t face : primitives_on(store, points))
     areas[face] = store.corners[face].open ? Vec3d::Zero() : store.area_vector(face);
+  struct Neighbour {
+    Vec3d area;
+    Vec3d normal;
+    bool is_narrow;
+  };
+  std::vector<Neighbour> round;
   for (const std::uint32_t point : points) {
+    round.clear();
     store.adjacency().for_each(point, [&](std::uint32_t vertex) {
-      const std::uint32_t own = store.vertex_primitives[vertex];
-      const double least_cosine = narrow_faces.contains(own) ? 0.1 : std::cos(radians(30));
+      const std::uint32_t face = store.vertex_primitives[vertex];
+      round.push_back({areas[face], areas[face].normalized(), narrow_faces.contains(face)});
+    });
+    // Each corner looks at all the faces, so at a huge pole an even share stands for them. The
+    // stride is odd, since old and narrow faces may take turns.
+    constexpr std::size_t most_faces = 1024;
+    const std::size_t stride = chunk_count(round.size(), most_faces) | 1;
+    std::size_t corner = 0;
+    store.adjacency().for_each(point, [&](std::uint32_t vertex) {
+      const Neighbour& own = round[corner++];
+      const double least_cosine = own.is_narrow ? 0.1 : std::cos(radians(30));
       Vec3d of_old = Vec3d::Zero();
       Vec3d of_narrow = Vec3d::Zero();
-      store.adjacency().for_each(point, [&](std::uint32_t other) {
-        const std::uint32_t face = store.vertex_primitives[other];
-        if (areas[face].normalized().dot(areas[own].normalized()) < least_cosine) return;
-        if (narrow_faces.contains(face)) {
-          of_narrow += areas[face].normalized();
+      for (std::size_t i = 0; i < round.size(); i += stride) {
+        const Neighbour& other = round[i];
+        if (other.normal.dot(own.normal) < least_cosine) continue;
+        if (other.is_narrow) {
+          of_narrow += other.normal;
         } else {
-          of_old += areas[face];
+          of_old += other.area;
         }
-      });
+      }
       const Vec3d sum = of_old.isZero(0) ? of_narrow : of_old;
       if (!sum.isZero(0)) normals.set(vertex, Vec3(sum.normalized().cast<float>()));
     });

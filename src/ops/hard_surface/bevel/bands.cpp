@@ -16,6 +16,7 @@
 #include "geo/edit/merge_points.hpp"
 #include "geo/select/queries.hpp"
 #include "geo/store/edges.hpp"
+#include "ops/hard_surface/bevel/face_areas.hpp"
 #include "ops/topology/repave.hpp"
 #include "ops/topology/slivers.hpp"
 
@@ -42,14 +43,13 @@ Stretch stretch_of(const Store& store, std::uint32_t edge) {
 }
 
 /// The face across an edge, if nothing would show that the two had been joined.
-std::optional<std::uint32_t> like_neighbour(const Store& store, std::uint32_t edge,
-                                            const Selected& bevelled) {
+std::optional<std::uint32_t> like_neighbour(const Store& store, const FaceAreas& areas,
+                                            std::uint32_t edge, const Selected& bevelled) {
   const std::uint32_t twin = opposite_edge(store, edge);
   if (twin == no_slot || bevelled.contains(edge)) return std::nullopt;
   const std::uint32_t own = store.vertex_primitives[edge];
   const std::uint32_t other = store.vertex_primitives[twin];
-  const bool is_flat =
-      store.area_vector(own).normalized().dot(store.area_vector(other).normalized()) > 1 - 1e-6;
+  const bool is_flat = areas.of(own).normalized().dot(areas.of(other).normalized()) > 1 - 1e-6;
   const bool is_alike = own != other && is_flat &&
                         compare_rows(store.primitives, own, other) == 0 &&
                         corners_agree(store, edge, store.corners[other].next(twin)) &&
@@ -82,7 +82,7 @@ std::vector<Reach> list_reaches(const Store& store, const Fans& fans) {
 
 /// The pairs of like faces whose edge is within a reach. Reaches spread from face to face, the
 /// deepest first, and each face hands on only the few that get to it first.
-std::vector<std::array<std::uint32_t, 2>> spread(const Store& store,
+std::vector<std::array<std::uint32_t, 2>> spread(const Store& store, const FaceAreas& areas,
                                                  const std::vector<Reach>& reaches,
                                                  const Selected& bevelled) {
   constexpr std::size_t most_each = 8;
@@ -93,6 +93,18 @@ std::vector<std::array<std::uint32_t, 2>> spread(const Store& store,
 
   std::vector<std::array<std::uint32_t, 2>> pairs;
   std::unordered_map<std::uint32_t, std::vector<std::size_t>> arrived;
+  // By face: the edges that lead to like faces, and those.
+  using Ways = std::vector<std::array<std::uint32_t, 2>>;
+  std::unordered_map<std::uint32_t, Ways> ways;
+  const auto ways_from = [&](std::uint32_t face) -> const Ways& {
+    const auto [entry, is_new] = ways.try_emplace(face);
+    const Corners run = store.corners[face];
+    for (std::uint32_t edge = run.first; is_new && edge < run.end(); ++edge) {
+      if (const std::optional<std::uint32_t> other = like_neighbour(store, areas, edge, bevelled))
+        entry->second.push_back({edge, *other});
+    }
+    return entry->second;
+  };
   while (!queue.empty()) {
     const auto [depth, face, number] = queue.top();
     queue.pop();
@@ -101,14 +113,12 @@ std::vector<std::array<std::uint32_t, 2>> spread(const Store& store,
       if (known.size() >= most_each || std::ranges::count(known, number) > 0) continue;
       known.push_back(number);
     }
-    for (std::uint32_t edge = store.corners[face].first; edge < store.corners[face].end(); ++edge) {
+    for (const auto& [edge, other] : ways_from(face)) {
       const double past =
           distance_between(reaches[number].from, stretch_of(store, edge)) - reaches[number].radius;
-      const std::optional<std::uint32_t> other =
-          past < 0 ? like_neighbour(store, edge, bevelled) : std::nullopt;
-      if (!other) continue;
-      pairs.push_back({face, *other});
-      queue.emplace(past, *other, number);
+      if (!(past < 0)) continue;
+      pairs.push_back({face, other});
+      queue.emplace(past, other, number);
     }
   }
   return pairs;
@@ -117,9 +127,10 @@ std::vector<std::array<std::uint32_t, 2>> spread(const Store& store,
 }  // namespace
 
 std::vector<Band> find_bands(const Store& store, const Fans& fans, const Selected& bevelled) {
+  const FaceAreas areas(store);
   const Selected candidates = fans.faces.where([&](std::uint32_t face) {
     for (std::uint32_t edge = store.corners[face].first; edge < store.corners[face].end(); ++edge) {
-      if (like_neighbour(store, edge, bevelled)) return true;
+      if (like_neighbour(store, areas, edge, bevelled)) return true;
     }
     return false;
   });
@@ -128,7 +139,7 @@ std::vector<Band> find_bands(const Store& store, const Fans& fans, const Selecte
 
   std::vector<Reach> reaches = list_reaches(store, fans);
   std::erase_if(reaches, [&](const Reach& reach) { return !candidates.contains(reach.face); });
-  const auto pairs = spread(store, reaches, bevelled);
+  const auto pairs = spread(store, areas, reaches, bevelled);
   SlotSet members;
   for (const auto& pair : pairs) {
     for (const std::uint32_t face : pair) members.set(face, true);

@@ -13,6 +13,7 @@
 #include "geo/attributes/rows.hpp"
 #include "geo/edit/merge_points.hpp"
 #include "geo/store/edges.hpp"
+#include "ops/hard_surface/bevel/face_areas.hpp"
 
 namespace kiln::impl::bevelling {
 namespace {
@@ -37,22 +38,35 @@ std::uint32_t heir_of(const Store& store, const Obstacle& obstacle, std::uint32_
   return heir;
 }
 
-bool is_sharp(const Store& store, std::uint32_t edge) {
-  const auto normal = [&](std::uint32_t each) {
-    return store.area_vector(store.vertex_primitives[each]).normalized().eval();
-  };
-  const std::uint32_t twin = opposite_edge(store, edge);
-  return twin != no_slot && normal(edge).dot(normal(twin)) < std::cos(radians(30));
-}
+/// Tells which edges of a Store are creases.
+class Creases {
+ public:
+  explicit Creases(const Store& store) : store_(store), areas_(store) {}
+
+  bool has(std::uint32_t edge) const {
+    const auto normal = [&](std::uint32_t each) {
+      return areas_.of(store_.vertex_primitives[each]).normalized().eval();
+    };
+    const std::uint32_t twin = opposite_edge(store_, edge);
+    return twin != no_slot && normal(edge).dot(normal(twin)) < std::cos(radians(30));
+  }
+
+  bool has_any_from(std::uint32_t point) const {
+    bool found = false;
+    store_.adjacency().for_each(point, [&](std::uint32_t edge) { found = found || has(edge); });
+    return found;
+  }
+
+ private:
+  const Store& store_;
+  FaceAreas areas_;
+};
 
 /// Whether the point is on no feature, or on one that runs straight through it to the host.
-bool can_slide(const Store& store, const Store& original, const Obstacle& obstacle,
-               const Selected& bevelled) {
+bool can_slide(const Store& store, const Creases& creases, const Creases& old_creases,
+               const Obstacle& obstacle, const Selected& bevelled) {
   // Collapses leave slender faces, whose angles are no features.
-  bool was_on_crease = false;
-  original.adjacency().for_each(obstacle.point, [&](std::uint32_t edge) {
-    was_on_crease = was_on_crease || is_sharp(original, edge);
-  });
+  const bool was_on_crease = old_creases.has_any_from(obstacle.point);
 
   const Vec3d here = place_of(store, obstacle.point);
   const Vec3d way = (place_of(store, obstacle.host) - here).normalized();
@@ -64,7 +78,7 @@ bool can_slide(const Store& store, const Store& original, const Obstacle& obstac
     if (run.open) return;
     for (const std::uint32_t edge : {vertex, run.previous(vertex)}) {
       if (opposite_edge(store, edge) == no_slot || bevelled.contains(edge) ||
-          (was_on_crease && is_sharp(store, edge)))
+          (was_on_crease && creases.has(edge)))
         features.insert(edge == vertex ? edge_end(store, edge) : store.vertex_points[edge]);
     }
   });
@@ -116,7 +130,7 @@ class ObstacleFinder {
  public:
   ObstacleFinder(const Store& store, const Store& original, const Fans& fans,
                  const Selected& bevelled)
-      : store_(store), original_(original), fans_(fans), bevelled_(bevelled) {}
+      : store_(store), creases_(store), old_creases_(original), fans_(fans), bevelled_(bevelled) {}
 
   std::vector<Obstacle> run() && {
     // Points that a mitre passes go first, so that its corner takes in what is behind them.
@@ -203,7 +217,7 @@ class ObstacleFinder {
     store_.adjacency().for_each(obstacle.point, [&](std::uint32_t vertex) {
       is_free = is_free && !is_busy_.contains(store_.vertex_primitives[vertex]);
     });
-    if (!is_free || !can_slide(store_, original_, obstacle, bevelled_) ||
+    if (!is_free || !can_slide(store_, creases_, old_creases_, obstacle, bevelled_) ||
         !keeps_faces_sound(store_, obstacle))
       return;
     store_.adjacency().for_each(obstacle.point, [&](std::uint32_t vertex) {
@@ -213,7 +227,8 @@ class ObstacleFinder {
   }
 
   const Store& store_;
-  const Store& original_;
+  Creases creases_;
+  Creases old_creases_;
   const Fans& fans_;
   const Selected& bevelled_;
   std::vector<Obstacle> found_;

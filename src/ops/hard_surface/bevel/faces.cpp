@@ -13,6 +13,7 @@
 #include "geo/store/edges.hpp"
 #include "ops/hard_surface/bevel/rims.hpp"
 #include "ops/hard_surface/bevel/rounding.hpp"
+#include "spatial/box_tree.hpp"
 
 namespace kiln::impl::bevelling {
 namespace {
@@ -26,6 +27,37 @@ void drop_repeats(RimPoints& ring) {
 std::uint32_t nearest_home(const RimPoints& points, const Vec3d& place) {
   const auto distance = [&](const RimPoint& point) { return (point.place - place).squaredNorm(); };
   return std::ranges::min(points, {}, distance).home;
+}
+
+/// `nearest_home` for many places. A ring round a pole may have thousands of points.
+std::vector<std::uint32_t> nearest_homes(const RimPoints& ring, std::span<const Vec3d> places) {
+  std::vector<std::uint32_t> homes;
+  homes.reserve(places.size());
+  constexpr std::size_t most_without_tree = 256;
+  if (ring.size() <= most_without_tree) {
+    for (const Vec3d& place : places) homes.push_back(nearest_home(ring, place));
+    return homes;
+  }
+
+  // The tree has floats, so it is measured from the ring itself, and searched a little too far.
+  const auto local = [&](const Vec3d& place) -> Vec3 {
+    return (place - ring[0].place).cast<float>();
+  };
+  std::vector<Box3> boxes;
+  boxes.reserve(ring.size());
+  for (const RimPoint& point : ring) boxes.emplace_back(local(point.place));
+  const BoxTree tree(boxes);
+  for (const Vec3d& place : places) {
+    const double rounding =
+        rounding_noise * (tree.bounds().diagonal().norm() + local(place).norm());
+    std::pair<double, std::uint32_t> best(unlimited, 0);
+    tree.find_nearest(local(place), unlimited, [&](std::uint32_t i) {
+      best = std::min(best, {(ring[i].place - place).squaredNorm(), i});
+      return std::pow(std::sqrt(best.first) + rounding, 2);
+    });
+    homes.push_back(ring[best.second].home);
+  }
+  return homes;
 }
 
 /// All of a rim's points, counter-clockwise.
@@ -168,8 +200,10 @@ class FaceMaker {
     std::ranges::transform(ring, border.begin(), &RimPoint::place);
     const Patch patch = patch_within(std::move(border), normals, options_.roundness);
     RimPoints points = ring;
-    for (const Vec3d& place : std::span(patch.places).subspan(ring.size()))
-      points.push_back(edit_.add_point(place, nearest_home(ring, place)));
+    const std::span<const Vec3d> inner = std::span(patch.places).subspan(ring.size());
+    const std::vector<std::uint32_t> homes = nearest_homes(ring, inner);
+    for (std::size_t i = 0; i < inner.size(); ++i)
+      points.push_back(edit_.add_point(inner[i], homes[i]));
     for (const std::vector<std::size_t>& numbers : patch.faces) {
       RimPoints face(numbers.size());
       std::ranges::transform(numbers, face.begin(), [&](std::size_t i) { return points[i]; });

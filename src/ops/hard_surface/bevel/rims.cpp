@@ -61,7 +61,7 @@ class RimMaker {
       if (spoke.is_bevelled) {
         const RimPoint start = point_of_move(number, spoke.before, before);
         points = is_mitre && earlier_profile ? shared_profile(*earlier_profile, start, end)
-                                             : own_profile(fan, i, start, end);
+                                             : own_profile(fan, i, bevelled, start, end);
         points.insert(points.begin(), start);
         earlier_profile = &points;
       }
@@ -101,11 +101,11 @@ class RimMaker {
   }
 
   /// The inner points of a spoke's profile, which turns as its two faces do.
-  RimPoints own_profile(const Fan& fan, std::size_t spoke, const RimPoint& start,
-                        const RimPoint& end) {
+  RimPoints own_profile(const Fan& fan, std::size_t spoke, std::size_t bevelled,
+                        const RimPoint& start, const RimPoint& end) {
     const Vec3d& direction = fan.spokes[spoke].direction;
     const Vec3d middle = (start.place + end.place) / 2 - fan.centre;
-    const double stands_back = fan.bevelled_count() > 2 ? middle.dot(direction) : 0;
+    const double stands_back = bevelled > 2 ? middle.dot(direction) : 0;
     const auto [before, after] = fan.corners_beside(spoke);
     return add_arc(start, fan.centre + stands_back * direction, end,
                    angle_between(fan.normals[before], fan.normals[after]));
