@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "bake/bake_options.hpp"
+#include "bake/bend_tree.hpp"
 #include "bake/connected_pieces.hpp"
 #include "bake/run_bake.hpp"
 #include "base/fail.hpp"
-#include "ray/closest_point.hpp"
 
 namespace kiln {
 namespace impl {
@@ -33,8 +33,7 @@ std::uint32_t opposite_side(const Surface& surface, std::span<const std::uint32_
 }
 
 /// For each side of each triangle, the angle by which the surface turns away there.
-std::vector<float> bends_of(const Surface& surface) {
-  const TriangleEdges edges(surface);
+std::vector<float> bends_of(const Surface& surface, const TriangleEdges& edges) {
   std::vector<float> bends(surface.indices.size());
   parallel_for(bends.size(), [&](std::uint32_t side) {
     const std::uint32_t other = opposite_side(surface, edges.sides_of(edges.edge_of(side)), side);
@@ -51,7 +50,7 @@ std::vector<float> bends_of(const Surface& surface) {
 
 /// Over each point's own cell: the mixed Voronoi area of Meyer, Desbrun, Schröder and Barr (2003).
 Tracer between_points(const Surface& surface) {
-  const std::vector<float> bends = bends_of(surface);
+  const std::vector<float> bends = bends_of(surface, TriangleEdges(surface));
   std::vector<Vec2d> sums(surface.places.size(), Vec2d::Zero());  // Curvature and area.
   for (std::size_t side = 0; side < bends.size(); ++side) {
     const double area = surface.area_vector(side / 3).norm();
@@ -79,37 +78,34 @@ Tracer between_points(const Surface& surface) {
   };
 }
 
-/// The integral of 1 - d^2 along the part of a segment that is in the unit ball.
-double weight_in_ball(const Vec3d& from, const Vec3d& to) {
-  const double length = (to - from).norm();
-  const double start = from.dot(to - from) / length;
-  const double peak = 1 - (from.squaredNorm() - start * start);
-  if (!(peak > 0)) return 0;
-  const auto integral = [&, half = std::sqrt(peak)](double place) {
-    const double t = std::clamp(place, -half, half);
-    return peak * t - t * t * t / 3;
-  };
-  return integral(start + length) - integral(start);
+/// The bent edges of each connected piece.
+std::vector<BendTree> bend_trees(const Surface& surface, const ConnectedPieces& pieces,
+                                 float radius) {
+  const TriangleEdges edges(surface);
+  const std::vector<float> bends = bends_of(surface, edges);
+  std::vector<std::vector<BentEdge>> by_piece(pieces.bounds().size());
+  for (std::uint32_t edge = 0; edge < edges.size(); ++edge) {
+    double bend = 0;
+    for (const std::uint32_t side : edges.sides_of(edge)) bend += bends[side];
+    if (bend == 0) continue;
+    const std::uint32_t side = edges.sides_of(edge)[0];
+    by_piece[pieces.of(side / 3)].push_back({start_of(surface, side).cast<float>(),
+                                             start_of(surface, next_side(side)).cast<float>(),
+                                             bend / 4});
+  }
+  std::vector<BendTree> trees;
+  trees.reserve(by_piece.size());
+  for (std::vector<BentEdge>& own : by_piece) trees.emplace_back(std::move(own), radius);
+  return trees;
 }
 
 /// Over a ball, with a weight that fades to its rim, and on the site's own piece of the mesh.
 Tracer within_radius(const Surface& surface, float radius) {
-  return [&surface, radius, bends = bends_of(surface),
-          pieces = std::make_shared<ConnectedPieces>(surface)](
-             const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
+  const auto pieces = std::make_shared<ConnectedPieces>(surface);
+  return [radius, pieces, trees = bend_trees(surface, *pieces, radius)](
+             const Site& site, TraceScratch&) -> std::optional<Reading> {
     if (site.triangle == no_slot) return std::nullopt;
-    find_near(surface.scene, site.origin, radius, scratch.triangles);
-    const auto scaled = [&](std::size_t side) -> Vec3d {
-      return (start_of(surface, side) - site.origin.cast<double>()) / radius;
-    };
-    double sum = 0;
-    for (const std::size_t triangle : scratch.triangles) {
-      if (pieces->of(triangle) != pieces->of(site.triangle)) continue;
-      for (std::size_t side = 3 * triangle; side < 3 * triangle + 3; ++side) {
-        if (bends[side] != 0)
-          sum += bends[side] * weight_in_ball(scaled(side), scaled(next_side(side))) / 4;
-      }
-    }
+    const double sum = trees[pieces->of(site.triangle)].sum_round(site.origin.cast<double>());
     return Reading{{static_cast<float>(sum / (pi / 2 * radius)), 0, 0, 0}};
   };
 }
