@@ -1,5 +1,6 @@
 #include "bake/texels/atlas.hpp"
 
+#include <bit>
 #include <map>
 
 #include "base/scan.hpp"
@@ -49,15 +50,14 @@ std::vector<Eigen::Array2i> pages_of(const Islands& islands) {
 
 constexpr int coarse_side = 256;
 
-/// The cells of a coarse grid that it covers.
-std::vector<int> cells_under(const Atlas& atlas, const Canvas& canvas) {
-  std::vector<bool> is_covered(std::size_t{coarse_side} * coarse_side);
-  std::vector<int> cells;
+/// A bit for each cell of a coarse grid.
+using CoarseCells = std::array<std::uint64_t, coarse_side * coarse_side / 64>;
+
+CoarseCells cells_under(const Atlas& atlas, const Canvas& canvas) {
+  CoarseCells cells{};
   const auto cover = [&](int y, int begin, int end) {
-    for (int cell = y * coarse_side + begin; cell < y * coarse_side + end; ++cell) {
-      if (!is_covered[cell]) cells.push_back(cell);
-      is_covered[cell] = true;
-    }
+    for (int cell = y * coarse_side + begin; cell < y * coarse_side + end; ++cell)
+      cells[cell / 64] |= std::uint64_t{1} << (cell % 64);
   };
   for (const std::uint32_t face : canvas.faces) {
     atlas.islands.mesh.for_each_triangle(face, [&](std::uint32_t triangle) {
@@ -74,22 +74,32 @@ std::vector<int> cells_under(const Atlas& atlas, const Canvas& canvas) {
 std::vector<Canvas> share_canvases(const Atlas& atlas, std::vector<Canvas> parts) {
   if (parts.size() == 1) return parts;
   std::vector<Canvas> canvases;
-  std::vector<std::vector<bool>> is_taken;
+  std::vector<CoarseCells> taken;
   for (const Canvas& part : parts) {
-    const std::vector<int> cells = cells_under(atlas, part);
+    const CoarseCells cells = cells_under(atlas, part);
+    std::vector<std::size_t> words;  // Those with any cell.
+    int count = 0;
+    for (std::size_t word = 0; word < cells.size(); ++word) {
+      if (cells[word] != 0) words.push_back(word);
+      count += std::popcount(cells[word]);
+    }
     const auto has_room = [&](std::size_t i) {
-      const auto is_in_use = [&](int cell) -> bool { return is_taken[i][cell]; };
-      return (canvases[i].page == part.page).all() &&
-             100 * std::ranges::count_if(cells, is_in_use) <= std::ssize(cells);
+      if ((canvases[i].page != part.page).any()) return false;
+      int in_use = 0;
+      for (const std::size_t word : words) {
+        in_use += std::popcount(cells[word] & taken[i][word]);
+        if (100 * in_use > count) return false;
+      }
+      return true;
     };
     std::size_t number = 0;
     while (number < canvases.size() && !has_room(number)) ++number;
     if (number == canvases.size()) {
       canvases.push_back({{}, part.page});
-      is_taken.emplace_back(coarse_side * coarse_side);
+      taken.emplace_back();
     }
     std::ranges::copy(part.faces, std::back_inserter(canvases[number].faces));
-    for (const int cell : cells) is_taken[number][cell] = true;
+    for (const std::size_t word : words) taken[number][word] |= cells[word];
   }
   return canvases;
 }
