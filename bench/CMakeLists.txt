@@ -59,6 +59,16 @@ target_compile_definitions(kiln_bake_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln
   KILN_BAKE_SCENES="${CMAKE_CURRENT_SOURCE_DIR}/bakes")
 target_link_libraries(kiln_bake_bench PRIVATE kiln_internal)
 
+# How time grows with size. Steps get the options that the tests give them.
+file(GLOB sources CONFIGURE_DEPENDS growth/*.cpp)
+add_executable(kiln_growth_bench ${sources} ../tests/harness/paths.cpp)
+kiln_configure(kiln_growth_bench)
+kiln_join_folders(kiln_growth_bench)
+target_include_directories(kiln_growth_bench PRIVATE ../tests)
+target_compile_definitions(kiln_growth_bench PRIVATE KILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+  KILN_BIN_DIR="$<TARGET_FILE_DIR:kiln_tool>")
+target_link_libraries(kiln_growth_bench PRIVATE kiln_internal)
+
 # Unwrapping, textures and solids, whose peers are measured for quality as well as time.
 if(NOT KILN_CGAL_INCLUDE)
   return()
