@@ -123,10 +123,12 @@ void Tile::draw_triangle(const ScreenCorner& a, ScreenCorner b, ScreenCorner c,
   for (std::int64_t y = std::max<std::int64_t>(top_, sample_after(low_y)); y <= last_y; ++y) {
     std::int64_t first = first_x;
     std::int64_t last = last_x;
+    constexpr int worth_a_division = 8;
     for (const EdgeFunction& edge : edges) {
-      if (first <= last) edge.trim(y, first, last);
+      if (last - first >= worth_a_division) edge.trim(y, first, last);
     }
     for (std::int64_t x = first; x <= last; ++x) {
+      if (!edges[0].covers(x, y) || !edges[1].covers(x, y) || !edges[2].covers(x, y)) continue;
       const Vec3d areas = as_reals(edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y));
       const std::size_t sample = (y - top_) * side + (x - left_);
       const double scale = 1 / inverse_w.dot(areas);

@@ -69,19 +69,29 @@ RegionSampler::RegionSampler(const Store& store, const FlatRegion& region,
                              std::span<const std::uint32_t> faces)
     : store_(store), region_(region) {
   std::vector<Box3> boxes;
-  std::vector<Corners3> places;
   Triangulator triangulator;
   for (const std::uint32_t face : faces) {
     triangulator.run(store, store.corners[face], [&](const Triangle& vertices) {
       triangles_.push_back(vertices);
-      Corners3& own = places.emplace_back();
-      for (std::size_t i = 0; i < 3; ++i)
-        own[i] = in_space(region.place_of(store.vertex_points[vertices[i]]));
-      boxes.push_back(Box3(own[0]).extend(own[1]).extend(own[2]));
+      const auto [a, b, c] = flat_corners(triangles_.size() - 1);
+      boxes.push_back(Box3(a).extend(b).extend(c));
     });
   }
   tree_ = BoxTree(boxes);
-  if (places.size() > most_boxes_at_a_place) slivers_.emplace(places);
+}
+
+Corners3 RegionSampler::flat_corners(std::size_t triangle) const {
+  Corners3 corners;
+  for (std::size_t i = 0; i < 3; ++i)
+    corners[i] = in_space(region_.place_of(store_.vertex_points[triangles_[triangle][i]]));
+  return corners;
+}
+
+const SliverTree& RegionSampler::slivers() const {
+  if (slivers_) return *slivers_;
+  std::vector<Corners3> all(triangles_.size());
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = flat_corners(i);
+  return slivers_.emplace(all);
 }
 
 Vec3d RegionSampler::weights_in(std::size_t triangle, const Vec2d& place) const {
@@ -120,7 +130,7 @@ RegionSampler::Sample RegionSampler::at(const Vec2d& place) const {
     if (!is_crowded) continue;
     // Those that were tried are no nearer than any others, so the search starts again.
     weights = Vec3d::Constant(-unlimited);
-    slivers_->find_nearest({place.x(), place.y(), 0}, reach * reach, [&](std::uint32_t triangle) {
+    slivers().find_nearest({place.x(), place.y(), 0}, reach * reach, [&](std::uint32_t triangle) {
       try_triangle(triangle);
       const bool is_inside = weights.minCoeff() >= 0;
       return is_inside ? -1 : reach * reach;

@@ -51,17 +51,19 @@ class RegionSampler {
 
   RegionSampler(const Store& store, const FlatRegion& region, std::span<const std::uint32_t> faces);
 
-  /// Beyond the region, the nearest triangle is extended.
+  /// Beyond the region, the nearest triangle is extended. One thread at a time may call it.
   Sample at(const Vec2d& place) const;
 
  private:
+  Corners3 flat_corners(std::size_t triangle) const;
+  const SliverTree& slivers() const;
   Vec3d weights_in(std::size_t triangle, const Vec2d& place) const;
 
   const Store& store_;
   const FlatRegion& region_;
   std::vector<Triangle> triangles_;
   BoxTree tree_;
-  std::optional<SliverTree> slivers_;  // For where too many boxes overlap.
+  mutable std::optional<SliverTree> slivers_;  // Made once too many boxes overlap.
 };
 
 }  // namespace kiln::impl

@@ -107,14 +107,14 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces, bool is_lin
   table.edges.resize(faces.corner_count());
   table.twins.resize(faces.corner_count());
   constexpr std::uint32_t to_be_numbered = 0;  // That is a face point, so no edge point has it.
-  std::atomic<bool> has_crowded_edges = false;
+  std::atomic<bool> is_non_manifold = false;
   faces.for_each_corner([&](const NumberedFaces::FaceCorner& corner) {
     LeavingEdge edge{corner.vertex, no_slot, crease_at(corner.vertex)};
-    if (is_crowded_edge(store, store.vertex_points[corner.vertex],
-                        edge_end(store, corner.vertex))) {
+    // Ordinary meshes are spared this test. With it or without, a corner ends with one owner.
+    if (is_non_manifold && is_crowded_edge(store, store.vertex_points[corner.vertex],
+                                           edge_end(store, corner.vertex))) {
       table.edges[corner.number] = {no_slot, no_slot, unlimited};  // It gets its owner below.
       table.twins[corner.number] = no_slot;
-      has_crowded_edges = true;
       return;
     }
     int selected_twins = 0;
@@ -129,6 +129,7 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces, bool is_lin
       edge.sharpness = std::max(edge.sharpness, crease_at(twin));
       table.twins[corner.number] = twin;
     });
+    if (selected_twins + unselected_twins > 1 && !is_non_manifold) is_non_manifold = true;
     // Borders, non-manifold edges and the rim of the selection are sharp for ever.
     const bool is_interior = selected_twins == 1 && unselected_twins == 0;
     if (!is_interior || is_linear) edge.sharpness = unlimited;
@@ -137,7 +138,7 @@ EdgeTable find_edges(const Store& store, const NumberedFaces& faces, bool is_lin
   });
 
   // The first corner on a crowded edge finds the owner for all.
-  for (std::uint32_t face = 0; has_crowded_edges && face < faces.count(); ++face) {
+  for (std::uint32_t face = 0; is_non_manifold && face < faces.count(); ++face) {
     const Corners run = store.corners[faces.slots()[face]];
     for (std::uint32_t i = 0; i < run.count(); ++i) {
       if (table.edges[faces.first_corner(face) + i].owner != no_slot) continue;
