@@ -44,7 +44,7 @@ std::array<Vec3, 2> spine_of(const Corners3& triangle) {
   const auto length = [&](std::size_t i) {
     return (triangle[(i + 1) % 3].cast<double>() - triangle[i].cast<double>()).squaredNorm();
   };
-  const std::size_t longest = std::ranges::max({0U, 1U, 2U}, {}, length);
+  const std::size_t longest = std::ranges::max(std::array{0U, 1U, 2U}, {}, length);
   const Vec3& a = triangle[longest];
   const Vec3& b = triangle[(longest + 1) % 3];
   return std::ranges::lexicographical_compare(a, b) ? std::array{a, b} : std::array{b, a};
