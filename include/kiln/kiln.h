@@ -223,6 +223,10 @@ KILN_C_API kiln_status kiln_snapshot_update(kiln_handle snapshot, kiln_handle de
 KILN_C_API kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertices,
                                             size_t* indices);
 
+/* Six floats: the least x, y and z, then the greatest. If it is empty, the least are the greater.
+ */
+KILN_C_API kiln_status kiln_snapshot_bounds(kiln_handle snapshot, float* box);
+
 typedef struct kiln_interval {
   uint32_t first;
   uint32_t count;
@@ -329,10 +333,10 @@ KILN_C_API kiln_status kiln_live_create(kiln_handle detail, const char* const* a
                                         kiln_handle* live);
 /* If this fails, the live mesh may be empty until the next update. */
 KILN_C_API kiln_status kiln_live_update(kiln_handle live, kiln_handle detail);
-KILN_C_API kiln_status kiln_live_count(kiln_handle live, size_t* chunks);
+KILN_C_API kiln_status kiln_live_chunk_count(kiln_handle live, size_t* chunks);
 /* The chunks that the last update replaced or added, in order; at first, all of them. */
-KILN_C_API kiln_status kiln_live_changes(kiln_handle live, uint32_t* chunks, size_t capacity,
-                                         size_t* count);
+KILN_C_API kiln_status kiln_live_changed_chunks(kiln_handle live, uint32_t* chunks, size_t capacity,
+                                                size_t* count);
 /* Makes a Snapshot that shares the data of a chunk as it is now, or gives KILN_NOT_FOUND past the
  * last. */
 KILN_C_API kiln_status kiln_live_chunk(kiln_handle live, size_t index, kiln_handle* snapshot);

@@ -32,7 +32,9 @@ Viewport viewport_from(const kiln_viewport* viewport) {
 }
 
 Vec2 pixel_from(const float* pixel) {
-  return Vec2(not_null(pixel, "pixel"));
+  Vec2 result(not_null(pixel, "pixel"));
+  require_finite(result, "a pixel");
+  return result;
 }
 
 }  // namespace
@@ -58,13 +60,13 @@ KILN_C_API kiln_status kiln_live_update(kiln_handle live, kiln_handle detail) {
   });
 }
 
-KILN_C_API kiln_status kiln_live_count(kiln_handle live, size_t* chunks) {
+KILN_C_API kiln_status kiln_live_chunk_count(kiln_handle live, size_t* chunks) {
   return guarded(
       [&] { *not_null(chunks, "chunks") = Locked<LiveObject>(live)->live.chunks().size(); });
 }
 
-KILN_C_API kiln_status kiln_live_changes(kiln_handle live, uint32_t* chunks, size_t capacity,
-                                         size_t* count) {
+KILN_C_API kiln_status kiln_live_changed_chunks(kiln_handle live, uint32_t* chunks, size_t capacity,
+                                                size_t* count) {
   return guarded([&] {
     const Locked<LiveObject> object(live);
     return_list(object->live.changed_chunks(), chunks, capacity, count,

@@ -143,6 +143,14 @@ KILN_C_API kiln_status kiln_snapshot_counts(kiln_handle snapshot, size_t* vertic
   });
 }
 
+KILN_C_API kiln_status kiln_snapshot_bounds(kiln_handle snapshot, float* box) {
+  return guarded([&] {
+    const Box3 bounds = Locked<SnapshotObject>(snapshot)->snapshot.bounds();
+    std::copy_n(bounds.min().data(), 3, not_null(box, "box"));
+    std::copy_n(bounds.max().data(), 3, box + 3);
+  });
+}
+
 KILN_C_API kiln_status kiln_snapshot_draw_ranges(kiln_handle snapshot, kiln_interval* ranges,
                                                  size_t capacity, size_t* count) {
   return guarded([&] {

@@ -18,29 +18,32 @@ Box3 traceable_bounds(const Snapshot& snapshot) {
 
 /// Whether a shift is still exact, and still brings the model to the origin.
 bool still_serves(const Vec3& shift, const Box3& bounds) {
-  const bool lacks_an_axis = (shift.array() == 0 && exact_shift(bounds).array() != 0).any();
-  return stays_exact(shift, bounds) && !lacks_an_axis;
+  if (bounds.isEmpty()) return true;
+  const Vec3 wanted = exact_shift(bounds);
+  const float size = bounds.sizes().maxCoeff();
+  const bool has_drifted = ((wanted - shift).array().abs() > size / 4).any();
+  return stays_exact(shift, bounds) && !has_drifted;
 }
 
 }  // namespace
 
-struct ChunkScenes::LateScene {
+struct ChunkScenes::LazyScene {
   std::mutex building;
   std::atomic<bool> is_built = false;
   std::optional<Scene> scene;
 };
 
 const Scene& ChunkScenes::scene(std::size_t chunk) const {
-  LateScene& late = *scenes_[chunk];
-  if (late.is_built.load(std::memory_order_acquire)) return *late.scene;
-  const std::scoped_lock lock(late.building);
+  LazyScene& lazy = *scenes_[chunk];
+  if (lazy.is_built.load(std::memory_order_acquire)) return *lazy.scene;
+  const std::scoped_lock lock(lazy.building);
   // While it waits for Embree, this thread must not take up a query that wants the same lock.
   isolated([&] {
-    if (!late.scene)
-      late.scene.emplace(snapshots_[chunk], SceneOptions{.device = &device_, .shift = shift_});
+    if (!lazy.scene)
+      lazy.scene.emplace(snapshots_[chunk], SceneOptions{.device = &device_, .shift = shift_});
   });
-  late.is_built.store(true, std::memory_order_release);
-  return *late.scene;
+  lazy.is_built.store(true, std::memory_order_release);
+  return *lazy.scene;
 }
 
 Box3 ChunkScenes::local_box(std::size_t chunk) const {
@@ -65,7 +68,7 @@ void ChunkScenes::update(std::size_t count, std::span<const std::size_t> changed
     const Box3 box = traceable_bounds(fresh[i]);
     needs_tree = needs_tree || (!box.isEmpty() && !box.intersects(boxes_[chunk]));
     snapshots_[chunk] = fresh[i];
-    scenes_[chunk] = std::make_shared<LateScene>();
+    scenes_[chunk] = std::make_shared<LazyScene>();
     boxes_[chunk] = box;
   }
   bounds_.setEmpty();
@@ -73,7 +76,7 @@ void ChunkScenes::update(std::size_t count, std::span<const std::size_t> changed
 
   if (!still_serves(shift_, bounds_)) {
     shift_ = exact_shift(bounds_);
-    for (std::shared_ptr<LateScene>& each : scenes_) each = std::make_shared<LateScene>();
+    for (std::shared_ptr<LazyScene>& each : scenes_) each = std::make_shared<LazyScene>();
     needs_tree = true;
   }
   if (!needs_tree) {

@@ -33,7 +33,7 @@ class ChunkScenes {
   SlotSet loose_points;
 
  private:
-  struct LateScene;
+  struct LazyScene;
 
   Box3 local_box(std::size_t chunk) const;
 
@@ -43,7 +43,7 @@ class ChunkScenes {
   BoxTree tree_;
   // By chunk.
   std::vector<Snapshot> snapshots_;
-  std::vector<std::shared_ptr<LateScene>> scenes_;
+  std::vector<std::shared_ptr<LazyScene>> scenes_;
   std::vector<Box3> boxes_;
   std::vector<std::uint32_t> ranks_;
 };

@@ -66,7 +66,7 @@ struct LiveMesh::State {
     impl::EditWatch watch;
     impl::ChunkLayout layout;
     impl::PartCompiler parts;
-    impl::Shared<MaterialTable> materials;
+
     impl::Shared<impl::Prototypes> prototypes;
     impl::SlotSet instances;
   };
@@ -76,9 +76,9 @@ struct LiveMesh::State {
     impl::check_listed_attributes(detail, options);
     const impl::ChunkCompiler compiler(store, impl::narrowed_to(detail, options));
     try {
-      impl::Edits edits = memory.watch.catch_up(store, impl::watched_attributes(store, compiler));
-      if (&*std::exchange(memory.materials, store.materials) != &*store.materials)
-        edits.is_everything = true;
+      const impl::Edits edits =
+          memory.watch.catch_up(store, impl::watched_attributes(store, compiler));
+
       update_chunks(store, compiler, edits);
       have_instances_changed = reaches_instances(store, edits);
       if (have_instances_changed) place_instances(detail, compiler);

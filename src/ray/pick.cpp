@@ -127,6 +127,7 @@ void for_each_chunk_near(const ChunkScenes& chunks, const Lens& lens, const Vec2
           box.corner(static_cast<Box3::CornerType>(corner)) + chunks.shift(), cursor, radius);
     return shared != 0;
   };
+  // As a measure, `is_off` is 0 or 1, and the limit stays at 0.
   chunks.tree().find_in_order(is_off, false, [&](std::uint32_t chunk) {
     visit(Packed::of(chunks.snapshots()[chunk]));
     return false;

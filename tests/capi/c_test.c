@@ -326,7 +326,7 @@ static void test_progressive_bake(void) {
 static size_t live_indices(kiln_handle live) {
   size_t chunks = 0;
   size_t total = 0;
-  OK(kiln_live_count(live, &chunks));
+  OK(kiln_live_chunk_count(live, &chunks));
   for (size_t i = 0; i < chunks; ++i) {
     kiln_handle chunk = 0;
     size_t vertices = 0;
@@ -360,12 +360,17 @@ static void test_live_editing(void) {
   float t = 0;
   float position[3];
   float pixel[2];
+  float box[6];
   OK(kiln_detail_create(&mesh));
   OK(kiln_run(mesh, "grid", 0, options, 3));
   OK(kiln_live_create(mesh, NULL, 0, 4, &live));
-  OK(kiln_live_changes(live, NULL, 0, &count));
+  OK(kiln_live_changed_chunks(live, NULL, 0, &count));
   CHECK(count == 16 && live_indices(live) == 384);
   CHECK(kiln_live_chunk(live, 16, &chunk) == KILN_NOT_FOUND);
+  OK(kiln_live_chunk(live, 0, &chunk));
+  OK(kiln_snapshot_bounds(chunk, box));
+  CHECK(box[3] - box[0] == 2 && box[4] == 0 && box[5] - box[2] == 2);
+  OK(kiln_destroy(chunk));
   CHECK(kiln_live_update(live, live) == KILN_TYPE_MISMATCH);
 
   OK(kiln_pick_point(mesh, live, &view, on_edge, 4, 0, &point));
@@ -391,7 +396,7 @@ static void test_live_editing(void) {
   OK(kiln_detail_read(mesh, KILN_POINT, "P", KILN_FLOAT32, 3, point, 1, position));
   CHECK(position[0] > 0.249F && position[0] < 0.251F && position[2] == 0);
   OK(kiln_live_update(live, mesh));
-  OK(kiln_live_changes(live, NULL, 0, &count));
+  OK(kiln_live_changed_chunks(live, NULL, 0, &count));
   OK(kiln_live_instances(live, &have_changed, NULL));
   CHECK(count == 2 && live_indices(live) == 390 && !have_changed);
 

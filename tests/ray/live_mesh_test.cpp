@@ -245,6 +245,31 @@ TEST_CASE("An edit rebuilds only the chunks round it, wherever its slots are") {
   CHECK(live.changed_chunks().empty());
 }
 
+TEST_CASE("A material reaches just the chunks that draw it") {
+  Detail mesh = torus({.rows = 40, .columns = 40});
+  assign_material(mesh, {.name = "stone"});
+  LiveMesh live(mesh, {.chunk_size = 100});
+  assign_material(mesh, {.group = "5", .name = "moss"});
+  merge(mesh, box());
+  live.update(mesh);
+  CHECK(live.changed_chunks().size() <= 2);
+  mesh.set_material("moss", {.alpha = 0.5F});
+  live.update(mesh);
+  REQUIRE(live.changed_chunks().size() == 1);
+  CHECK(live.chunks()[live.changed_chunks()[0]].materials().at("moss").alpha == 0.5F);
+}
+
+TEST_CASE("A live mesh that has moved far still hides its back") {
+  Detail mesh = box({.size = {1, 1, 0.002F}, .divisions = {10, 10, 1}});
+  transform(mesh, {.translate = {5000, 0, 0}});
+  LiveMesh live(mesh);
+  transform(mesh, {.translate = {1000, 0, 0}});
+  live.update(mesh);
+  const Viewport viewport{{.eye = Vec3(6000, 0, 3), .target = Vec3(6000, 0, 0)}, 200, 200};
+  CHECK(lasso_points(mesh, live.raycaster(), viewport, box_lasso({0, 0}, {200, 200})).size() ==
+        121);
+}
+
 TEST_CASE("A chunk that keeps growing is divided") {
   Detail mesh = box();
   LiveMesh live(mesh, {.chunk_size = 10});

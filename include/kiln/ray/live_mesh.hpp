@@ -39,6 +39,8 @@ class KILN_API LiveMesh {
   void update(const Detail& detail);
 
   /// Each has its own buffers, and the Detail's handles. One may be empty. Their number can change.
+  /// A chunk has no detail attributes, and of its `materials()` only those that it draws are up to
+  /// date.
   std::span<const Snapshot> chunks() const;
   /// Those that the last update replaced or added, in order. At first that is all of them.
   std::span<const std::size_t> changed_chunks() const;
@@ -47,7 +49,8 @@ class KILN_API LiveMesh {
   const Snapshot& instances() const;
   bool have_instances_changed() const;
 
-  /// Around the chunks and the instances.
+  /// Around the chunks and the instances, but for positions that rays cannot reach: those past
+  /// 1e18.
   Box3 bounds() const;
 
   /// For picking, painting and any other query. It builds the tree of a chunk when a query first

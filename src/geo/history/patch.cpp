@@ -143,6 +143,25 @@ std::optional<SlotSet> vertices_changed_by(const Patch& patch, const Store& stor
   return vertices;
 }
 
+/// The adjacency is patched as an edit would. Returns the vertices that have left its lists, and
+/// must join them again once the patch is in. It is the last step that can throw.
+SlotSet hand_over_adjacency(const Patch& patch, Store& store, Store& next) {
+  std::optional<SlotSet> changed = vertices_changed_by(patch, store);
+  if (!changed) {
+    next.forget_adjacency();
+    return {};
+  }
+  const bool needs_room = next.points.capacity > store.points.capacity ||
+                          next.vertices.capacity > store.vertices.capacity;
+  if (const std::size_t count = changed->size(); count > 0 || needs_room)
+    store.edit_adjacency(count).grow(next.points.capacity, next.vertices.capacity);
+  changed->for_each([&](std::uint32_t vertex) {
+    if (store.vertices.is_alive(vertex)) store.unlink(vertex, vertex + 1);
+  });
+  next.share_adjacency(store);
+  return std::move(*changed);
+}
+
 }  // namespace
 
 void apply_patch(const Patch& patch, Store& store) {
@@ -169,20 +188,7 @@ void apply_patch(const Patch& patch, Store& store) {
     if (!flips->empty()) own.members.edit().flip(*flips);
   });
 
-  // The adjacency is patched as an edit would: the vertices leave their lists, and join them anew.
-  const std::optional<SlotSet> relinked = vertices_changed_by(patch, store);
-  const bool has_other_room = next.points.capacity > store.points.capacity ||
-                              next.vertices.capacity > store.vertices.capacity;
-  if (!relinked) {
-    next.forget_adjacency();
-  } else {
-    if (const std::size_t count = relinked->size(); count > 0 || has_other_room)
-      store.edit_adjacency(count).grow(next.points.capacity, next.vertices.capacity);
-    relinked->for_each([&](std::uint32_t vertex) {
-      if (store.vertices.is_alive(vertex)) store.unlink(vertex, vertex + 1);
-    });
-    next.share_adjacency(store);
-  }
+  const SlotSet unlinked = hand_over_adjacency(patch, store, next);
 
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const std::optional<RowPatch>& rows = patch.rows[i];
@@ -197,10 +203,10 @@ void apply_patch(const Patch& patch, Store& store) {
   }
   next.advance_epoch();
   store = std::move(next);
-  if (!relinked) return;
-  relinked->for_each([&](std::uint32_t vertex) {
+  unlinked.for_each([&](std::uint32_t vertex) {
     if (store.vertices.is_alive(vertex)) store.link(vertex, vertex + 1);
   });
+  if (patch.is_solid) store.note_solid();
 }
 
 Shadow::Shadow(Store store) : state_(std::move(store)) {
@@ -210,7 +216,11 @@ Shadow::Shadow(Store store) : state_(std::move(store)) {
 std::optional<Patch> Shadow::catch_up(const Store& store) {
   const auto live = columns_of(store);
   const auto own = columns_of(state_);
-  Patch patch{state_, std::vector<std::optional<RowPatch>>(own.size()), {}, sizeof(Patch)};
+  Patch patch{state_,
+              std::vector<std::optional<RowPatch>>(own.size()),
+              {},
+              sizeof(Patch),
+              state_.is_noted_solid()};
   const auto outline = columns_of(patch.outline);
   bool differs = !have_one_outline(store, state_);
 
@@ -297,6 +307,7 @@ std::optional<Patch> Shadow::catch_up(const Store& store) {
   for (std::size_t i = 0; i < live.size(); ++i)
     matches[i] = {live[i].values->version(), columns[i].values->version()};
   state_ = std::move(next);
+  if (store.is_noted_solid() || (!differs && patch.is_solid)) state_.note_solid();
   matches_ = std::move(matches);
   return differs ? std::optional(std::move(patch)) : std::nullopt;
 }

@@ -27,6 +27,7 @@ struct Patch {
   /// For each group of the outline, the bits in which it differs; unset likewise.
   std::vector<std::optional<SlotSet::Flips>> flips;
   std::size_t bytes = 0;
+  bool is_solid = false;  ///< Whether that state was noted as one.
 };
 
 /// Changes nothing if it throws. The Store must be in the state that the patch was made from.

@@ -18,6 +18,11 @@ std::size_t run_class(std::uint32_t length) {
   return length <= exact ? length : exact + std::bit_width(length / exact);
 }
 
+std::array<const Column*, 4> shape_columns(const Store& store) {
+  return {&store.points.attributes.front().values, &store.vertex_points, &store.corners,
+          &store.primitives.alive};
+}
+
 }  // namespace
 
 const Store& Access::empty() {
@@ -94,6 +99,17 @@ const Attribute* Store::find_per_primitive(std::string_view name, ValueType type
     if (attribute && attribute->info.type == type) return attribute;
   }
   return nullptr;
+}
+
+bool Store::is_noted_solid() const {
+  const auto is_as_noted = [](const Column* column, const Version& noted) {
+    return !column->changed_since(noted);
+  };
+  return std::ranges::equal(shape_columns(*this), last_solid_, is_as_noted);
+}
+
+void Store::note_solid() {
+  std::ranges::transform(shape_columns(*this), last_solid_.begin(), &Column::version);
 }
 
 void Store::own_topology_columns(Table& edited, std::size_t capacity) {

@@ -152,6 +152,12 @@ struct Store {
     return domain == Domain::primitive ? vertex_primitives[vertex] : 0;
   }
 
+  /// Whether `note_solid` was called since the shape last changed.
+  bool is_noted_solid() const;
+  /// Notes that the surface is closed and faces outward, and that its shells do not overlap. That
+  /// saves the next boolean from looking at all of it.
+  void note_solid();
+
   // ---- Preparing to write ----
 
   /// Makes every column of the table writable up to `slots`. Throws `limit_exceeded`.
@@ -250,9 +256,8 @@ struct Store {
   Shared<MaterialTable> materials;
   Shared<Prototypes> prototypes;
   Limits limits;
-  /// The columns of its shape when a boolean last left it a closed solid, which saves the next one
-  /// from looking at all of it again.
-  std::array<Version, 4> last_solid;
+  /// The positions when they were last seen to be finite, in holes too.
+  Version last_finite;
 
  private:
   friend void validate(const Store& store);
@@ -265,6 +270,7 @@ struct Store {
       std::make_shared<std::atomic<std::uint32_t>>(0);
   Shared<Adjacency> adjacency_;
   std::array<Room, 3> room_;
+  std::array<Version, 4> last_solid_;
 };
 
 /// Throws `internal` at the first broken invariant.

@@ -49,18 +49,42 @@ void complete(Option& option) {
   if (option.form.empty() && option.shape.kind != OptionKind::flag) option.form = "VALUE";
 }
 
+/// Over the blocks of positions that have changed since they were last all finite.
+struct Finiteness {
+  explicit Finiteness(const Store& store) {
+    const ChangedBlocks blocks =
+        store.points.attributes.front().values.blocks_changed_since(store.last_finite);
+    parallel_chunks(
+        store.points.slots, 64 * Column::block_rows, [&](std::uint32_t begin, std::uint32_t end) {
+          for (std::uint32_t first = begin; first < end; first += Column::block_rows) {
+            if (blocks.contains(first / Column::block_rows))
+              look_at(store, first, std::min<std::uint32_t>(end, first + Column::block_rows));
+          }
+        });
+  }
+
+  void look_at(const Store& store, std::uint32_t begin, std::uint32_t end) {
+    for (std::uint32_t point = begin; point < end; ++point) {
+      if (store.positions()[point].allFinite()) continue;
+      of_slots = false;
+      if (store.points.is_alive(point)) of_points = false;
+    }
+  }
+
+  std::atomic<bool> of_points = true;
+  std::atomic<bool> of_slots = true;  ///< Holes too, which an undo may bring back as they are.
+};
+
 bool has_finite_points(const Detail& detail) {
-  const Store& store = store_of(detail);
-  return parallel_reduce(
-             store.points.slots, 0,
-             [&](std::uint32_t begin, std::uint32_t end) {
-               int others = 0;
-               store.points.for_each(begin, end, [&](std::uint32_t point) {
-                 others += store.positions()[point].allFinite() ? 0 : 1;
-               });
-               return std::min(others, 1);
-             },
-             std::plus()) == 0;
+  return Finiteness(store_of(detail)).of_points;
+}
+
+/// The same, and it saves the next call from looking at what has not changed.
+bool check_finite_points(Detail& detail) {
+  Store& store = store_of(detail);
+  const Finiteness found(store);
+  if (found.of_slots) store.last_finite = store.points.attributes.front().values.version();
+  return found.of_points;
 }
 
 /// A step may not make positions that are not finite of ones that are. A file may have any.
@@ -72,7 +96,7 @@ void run_keeping_finite(const Arguments& arguments, StepCall& call) {
       });
   // Were all that it adds to looked through and copied, a loop of merges would be quadratic.
   const bool only_copies_positions = step.is_built_in && step.name == "merge";
-  if (reads_file || only_copies_positions || !has_finite_points(call.detail) ||
+  if (reads_file || only_copies_positions || !check_finite_points(call.detail) ||
       !std::ranges::all_of(call.others, has_finite_points))
     return run_with_instances(arguments, call);
 
@@ -84,7 +108,7 @@ void run_keeping_finite(const Arguments& arguments, StepCall& call) {
   std::optional<Detail> before;
   if (!has_group || call.detail.point_count() < large) before = call.detail;
   run_with_instances(arguments, call);
-  if (has_finite_points(call.detail)) return;
+  if (check_finite_points(call.detail)) return;
   if (before) store_of(call.detail) = std::move(store_of(*before));
   fail(ErrorCode::invalid_argument, "its result has positions that are not finite");
 }

@@ -68,6 +68,13 @@ VertexId WorkingCopy::vertex_for(std::uint32_t vertex) const {
                            store_.corners_around(vertex).first);
 }
 
+bool WorkingCopy::keeps_primitive(std::uint32_t primitive) const {
+  if (primitive >= primitives_.size()) return false;
+  const Store& after = store_of(copy_);
+  return after.contains(before_.primitive_id(primitive)) &&
+         after.contains(before_.vertex_id(before_.corners[primitive].first));
+}
+
 std::optional<WorkingCopy::KeptByDomain> WorkingCopy::find_kept() const {
   const Store& after = store_of(copy_);
   KeptByDomain kept;
@@ -76,9 +83,9 @@ std::optional<WorkingCopy::KeptByDomain> WorkingCopy::find_kept() const {
     if (after.contains(before_.point_id(point))) points.push_back({point, points_[point]});
   }
   for (std::uint32_t primitive = 0; primitive < primitives_.size(); ++primitive) {
-    if (!after.contains(before_.primitive_id(primitive))) continue;
+    if (!keeps_primitive(primitive)) continue;
     const Corners run = before_.corners[primitive];
-    if (!after.contains(before_.vertex_id(run.first))) return std::nullopt;  // Its corners changed.
+
     primitives.push_back({primitive, primitives_[primitive]});
     for (std::uint32_t i = 0; i < run.count(); ++i)
       vertices.push_back({run.first + i, store_.corners[primitives_[primitive]].first + i});
@@ -127,7 +134,7 @@ Made WorkingCopy::apply_topology(const KeptByDomain& kept, const Made& made) {
   });
 
   after.primitives.for_each([&](std::uint32_t primitive) {
-    if (before_.contains(after.primitive_id(primitive))) return;
+    if (keeps_primitive(primitive)) return;
     const Corners run = after.corners[primitive];
     edit.primitives.sources.push_back(primitive);
     edit.corners.push_back(Corners::make(edit.vertex_points.size(), run.count(), run.open));
@@ -137,8 +144,7 @@ Made WorkingCopy::apply_topology(const KeptByDomain& kept, const Made& made) {
     }
   });
   for (std::uint32_t primitive = 0; primitive < primitives_.size(); ++primitive) {
-    if (!after.contains(before_.primitive_id(primitive)))
-      edit.removed_primitives.push_back(primitives_[primitive]);
+    if (!keeps_primitive(primitive)) edit.removed_primitives.push_back(primitives_[primitive]);
   }
   for (const Kept& vertex : kept_vertices) {
     const std::uint32_t point = points[after.vertex_points[vertex.here]];

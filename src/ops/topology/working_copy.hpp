@@ -13,9 +13,10 @@ namespace kiln::impl {
 /// the mesh does not have, so its result holds only if it left the rim alone.
 class WorkingCopy {
  public:
+  static bool is_large(const Store& store) { return store.primitives.live >= 4096; }
   /// Whether so many primitives are few enough to be worth copying out.
   static bool pays(const Store& store, std::size_t count) {
-    return store.primitives.live >= 4096 && count <= store.primitives.live / 4;
+    return is_large(store) && count <= store.primitives.live / 4;
   }
 
   WorkingCopy(Store& store, Selected primitives);
@@ -26,8 +27,8 @@ class WorkingCopy {
   VertexId vertex_for(std::uint32_t vertex) const;
 
   /// Returns `made` as it is in the Store. It returns nothing, and changes nothing, if the rim has
-  /// changed, the attributes or groups are not those of the Store, or an old element has gained or
-  /// lost a corner or a group.
+  /// changed, the attributes or groups are not those of the Store, or an old element has joined or
+  /// left a group. A primitive that has gained or lost a corner comes back as a new one.
   std::optional<Made> put_back(const Made& made);
 
  private:
@@ -38,6 +39,7 @@ class WorkingCopy {
   };
   using KeptByDomain = std::array<std::vector<Kept>, 3>;
 
+  bool keeps_primitive(std::uint32_t primitive) const;
   std::optional<KeptByDomain> find_kept() const;
   bool keeps_rim() const;
   Made apply_topology(const KeptByDomain& kept, const Made& made);

@@ -48,6 +48,12 @@ void divide(std::span<Member> members, std::span<std::vector<std::uint32_t>> lis
   });
 }
 
+bool shows_any(const Snapshot& chunk, const std::set<std::string, std::less<>>& materials) {
+  const auto is_listed = [&](const DrawRange& range) { return materials.contains(range.material); };
+  return std::ranges::any_of(chunk.ranges(), is_listed) ||
+         std::ranges::any_of(chunk.line_ranges(), is_listed);
+}
+
 /// `no_slot` if all are empty.
 std::uint32_t nearest_chunk(std::span<const Snapshot> compiled, const Vec3& place) {
   std::pair<float, std::uint32_t> nearest(unlimited, no_slot);
@@ -179,6 +185,9 @@ std::vector<std::size_t> ChunkLayout::follow(const Store& store, const Edits& ed
       chunks_[primitive] = no_slot;
     });
     drop_leavers();
+    for (std::uint32_t chunk = 0; !edits.materials.empty() && chunk < compiled.size(); ++chunk) {
+      if (shows_any(compiled[chunk], edits.materials)) touched_.set(chunk, true);
+    }
     place(store, std::move(newcomers), compiled);
     settle(store);
   }

@@ -20,6 +20,17 @@ void add_flipped(const Table& table, std::uint32_t word, const std::byte* old, S
     slots.set(64 * word + static_cast<std::uint32_t>(std::countr_zero(bits)), true);
 }
 
+void note_materials(const MaterialTable& before, const MaterialTable& now, Edits& edits) {
+  if (&before == &now) return;
+  for (const auto& [name, material] : now) {
+    const auto old = before.find(name);
+    if (old == before.end() || old->second != material) edits.materials.insert(name);
+  }
+  for (const auto& [name, material] : before) {
+    if (!now.contains(name)) edits.materials.insert(name);
+  }
+}
+
 void note_row(const Store& store, Domain domain, std::uint32_t row, Edits& edits) {
   if (!store.table(domain).is_alive(row)) return;
   switch (domain) {
@@ -120,6 +131,8 @@ Edits EditWatch::catch_up(const Store& store, std::span<const Attribute* const> 
   const bool is_first = attributes_.empty();
   watch_topology(store, edits);
   watch_attributes(store, attributes, edits);
+  note_materials(*materials_, *store.materials, edits);
+  materials_ = store.materials;
   if (is_first) return edits;
 
   const Adjacency& adjacency = store.adjacency();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <span>
 #include <vector>
 
@@ -13,13 +14,14 @@ struct Edits {
   SlotSet replaced;            ///< Primitives that have come or gone.
   SlotSet reshaped;            ///< Primitives that have another point, corner or value.
   SlotSet points;              ///< Points that have come or gone, or have another value.
+  std::set<std::string, std::less<>> materials;  ///< Those that have come, gone or changed.
 };
 
 /// Finds the elements that have changed, whatever changed them, at about the cost of the change.
 /// A column's clocks tell which blocks to look at, and a copy of it which rows in those differ.
 class EditWatch {
  public:
-  /// Since the last call. Only the topology and these attributes are watched.
+  /// Since the last call. Only the topology, the materials and these attributes are watched.
   Edits catch_up(const Store& store, std::span<const Attribute* const> attributes);
 
  private:
@@ -49,6 +51,7 @@ class EditWatch {
   Copy corners_;
   Copy stamps_;
   std::vector<AttributeCopy> attributes_;
+  Shared<MaterialTable> materials_;
 };
 
 }  // namespace kiln::impl

@@ -89,6 +89,67 @@ TEST_CASE("A small boolean notices that the solid has been opened or turned sinc
   CHECK(std::abs(closed_volume(turned) - closed_volume(mesh)) < 1e-6);
 }
 
+TEST_CASE("Undo brings back what a boolean knew of a solid of several shells") {
+  Detail mesh = torus({.rows = 70, .columns = 70});
+  boolean(mesh, ball_at({0, 3, 0}, 0.05F));
+  mesh.set_prototype("unused", box());
+  History history(mesh);
+  const double volume = closed_volume(mesh);
+  const auto cut = [&](float x) {
+    boolean(mesh, ball_at({x, 0.2F, 0}, 0.05F), {.op = BooleanOp::subtract});
+  };
+  for (const float x : {0.5F, 0.51F, 0.52F}) {
+    history.run("Cut", [&] { cut(x); });
+    CHECK(closed_volume(mesh) < volume);
+    history.undo();
+    CHECK(impl::store_of(mesh).is_noted_solid());
+    CHECK(closed_volume(mesh) == volume);
+  }
+  history.run("Open", [&] { mesh.remove(mesh.primitive_at(7)); });
+  history.undo();
+  history.redo();
+  CHECK(!impl::store_of(mesh).is_noted_solid());
+}
+
+TEST_CASE("Booleans on thousands of polylines leave them be") {
+  Detail lines;
+  Random random(1);
+  for (int i = 0; i < 5000; ++i)
+    lines.add_polyline({lines.add_point(random.in_cube()), lines.add_point(random.in_cube())});
+  for (int turn = 0; turn < 3; ++turn) boolean(lines, box(), {.op = BooleanOp::subtract});
+  CHECK(lines.primitive_count() == 5000);
+}
+
+TEST_CASE("A wide bevel on a large curved mesh stays local, and gives the shape of a whole one") {
+  Detail mesh = torus({.rows = 150, .columns = 150});
+  mesh.promote_attribute(Domain::point, "N", Domain::vertex);
+  for (const std::size_t face : {100, 7000, 15'030, 20'000}) {
+    CAPTURE(face);
+    // A cap of the faces round it is too small a mesh to be copied again.
+    const BevelOptions options{.group = mesh.vertices(mesh.primitive_at(face))[face % 3],
+                               .width = 0.03F};
+    Detail whole = mesh;
+    const Vec3 place = mesh.position(mesh.point(mesh.vertices(mesh.primitive_at(face))[0]));
+    std::vector<PrimitiveId> far;
+    for (const PrimitiveId each : whole.primitives()) {
+      if ((whole.position(whole.point(whole.vertices(each)[0])) - place).norm() > 0.25F)
+        far.push_back(each);
+    }
+    whole.remove(far);
+    REQUIRE(whole.primitive_count() < 4096);
+    const double cap_area = summarise(whole).area;
+    bevel(whole, options);
+
+    const double area = summarise(mesh).area;
+    const InPlace watch(mesh);
+    bevel(mesh, options);
+    CHECK(watch.holds());
+    CHECK(closed_volume(mesh) > 0);
+    CHECK(mesh.primitive_count() == whole.primitive_count() + far.size());
+    CHECK(std::abs(summarise(mesh).area - area - (summarise(whole).area - cap_area)) < 1e-9);
+  }
+}
+
 TEST_CASE(
     "A bevel that is wider than the faces of a large mesh stays local, and has the right volume") {
   Detail mesh = grid({.size = {8, 8}, .rows = 80, .columns = 80});

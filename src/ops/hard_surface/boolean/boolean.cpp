@@ -237,7 +237,7 @@ Made combine_solids(Detail& detail, Detail other, const BooleanOptions& options,
   const bool gives_solid =
       options.op != BooleanOp::cut && operands.is_closed(0) && operands.is_closed(1);
   const Made made = combine_operands(detail, std::move(operands), second, options);
-  if (gives_solid) note_solid(store);
+  if (gives_solid) store.note_solid();
   return made;
 }
 
@@ -251,7 +251,7 @@ std::optional<Made> combine_locally(Detail& detail, const Detail& other, Boolean
   WorkingCopy copy(store, std::move(vicinity->faces));
   const std::optional<Made> made =
       copy.put_back(combine_solids(copy.detail(), other, options, vicinity->whole_bounds));
-  if (made) note_solid(store);
+  if (made) store.note_solid();
   return made;
 }
 

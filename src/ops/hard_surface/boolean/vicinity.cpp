@@ -17,22 +17,14 @@
 namespace kiln::impl::csg {
 namespace {
 
-std::array<const Column*, 4> shape_columns(const Store& store) {
-  return {&store.points.attributes.front().values, &store.vertex_points, &store.corners,
-          &store.primitives.alive};
-}
-
 bool is_sound_solid(Store& store) {
-  const auto is_as_noted = [](const Column* column, const Version& noted) {
-    return !column->changed_since(noted);
-  };
-  if (std::ranges::equal(shape_columns(store), store.last_solid, is_as_noted)) return true;
+  if (store.is_noted_solid()) return true;
   // Several shells might overlap, which only the whole boolean finds out.
   const Operands operands(store, store.primitives.slots);
   if (operands.shells.size() != 1) return false;
   const Shell& shell = operands.shells[0];
   if (shell.is_open() || shell.is_flat() || shell.volume < 0) return false;
-  note_solid(store);
+  store.note_solid();
   return true;
 }
 
@@ -46,6 +38,7 @@ Box3 reach_of(const Store& tool, const BooleanOptions& options) {
   return {box.min() - margin, box.max() + margin};
 }
 
+/// The bit for the side toward +X. The other five need no names.
 constexpr std::uint8_t past_x = 1;
 
 KILN_VECTORISED
@@ -97,8 +90,8 @@ FaceSurvey look_at_faces(const Store& store, const Array<std::uint8_t>& sides) {
 
       std::uint8_t shared = sides[points[0]] & sides[points[1]];
       for (const std::uint32_t point : points.subspan(2)) shared &= sides[point];
-      if ((shared | past_x) == past_x && !store.corners[face].open)
-        found.emplace_back(face, shared);
+      const bool is_in_beam = shared == 0 || shared == past_x;
+      if (is_in_beam && !store.corners[face].open) found.emplace_back(face, shared);
     });
   };
   FaceSurvey result;
@@ -125,16 +118,11 @@ bool has_point_attributes_to_move(const Store& store) {
 
 }  // namespace
 
-void note_solid(Store& store) {
-  std::ranges::transform(shape_columns(store), store.last_solid.begin(), &Column::version);
-}
-
 std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
                                       const BooleanOptions& options) {
-  const bool has_prototypes = !store.prototypes->table.empty() || !tool.prototypes->table.empty();
-  if (!is_local(options) || !WorkingCopy::pays(store, 0) || has_prototypes ||
-      has_point_attributes_to_move(store))
-    return std::nullopt;
+  const bool has_polygons = store.primitives.live > store.polylines;
+  if (!is_local(options) || !WorkingCopy::is_large(store) || !has_polygons) return std::nullopt;
+  if (!tool.prototypes->table.empty() || has_point_attributes_to_move(store)) return std::nullopt;
   const PointSurvey points = look_at_points(store, reach_of(tool, options));
   const FaceSurvey found = look_at_faces(store, points.sides);
   if (!WorkingCopy::pays(store, found.near.size() + found.beyond.size()) || !is_sound_solid(store))

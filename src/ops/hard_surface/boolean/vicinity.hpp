@@ -18,7 +18,4 @@ struct Vicinity {
 std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
                                       const BooleanOptions& options);
 
-/// Notes that a Store is closed and faces outward, and that its shells do not overlap.
-void note_solid(Store& store);
-
 }  // namespace kiln::impl::csg
