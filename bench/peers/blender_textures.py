@@ -7,7 +7,7 @@ seconds, and the mean red of the texels under the corners.
 import sys
 import time
 
-import bpy
+import bpy  # type: ignore[import]
 import numpy as np
 
 

@@ -6,8 +6,8 @@ It prints the processor's seconds, the count of faces and the volume.
 import sys
 import time
 
-import bmesh
-import bpy
+import bmesh  # type: ignore[import]
+import bpy  # type: ignore[import]
 
 
 def main() -> None:

@@ -239,7 +239,8 @@ void SceneBake::keep_version(const BakeJob& job, Detail detail,
 void SceneBake::assemble(std::map<const Detail*, Detail> versions, Detail& baked) const {
   report(options_.progress, 1);  // The last chance to cancel.
   auto own = versions.extract(&root_);
-  Detail whole = own ? std::move(own.mapped()) : root_;
+  Detail whole = root_;
+  if (own) whole = std::move(own.mapped());
   if (is_scene_) replace_prototypes(whole, std::move(versions));
   store_of(baked) = std::move(store_of(whole));
 }

@@ -34,7 +34,7 @@ Vec4 blend_nearest(const Picture& image, const Vec2& uv, const Decode& decode) {
   const Vec2 part = place - corner;
   const auto row = [&](int y) -> Vec4 {
     const auto x = static_cast<int>(corner.x());
-    const Vec4 left = decode(nearest_pixel(image, x, y));
+    const Vec4& left = decode(nearest_pixel(image, x, y));
     return left + part.x() * (decode(nearest_pixel(image, x + 1, y)) - left);
   };
   const Vec4 upper = row(static_cast<int>(corner.y()));

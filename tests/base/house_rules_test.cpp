@@ -3,6 +3,8 @@
 #include <map>
 #include <sstream>
 
+#include <fmt/core.h>
+
 #include "geo/attributes/standard.hpp"
 #include "harness/harness.hpp"
 

@@ -247,7 +247,7 @@ TEST_CASE("An edit rebuilds only the chunks round it, wherever its slots are") {
 
 TEST_CASE("A material reaches just the chunks that draw it") {
   Detail mesh = torus({.rows = 40, .columns = 40});
-  assign_material(mesh, {.name = "stone"});
+  assign_material(mesh, {.group = "0-1000", .name = "stone"});
   LiveMesh live(mesh, {.chunk_size = 100});
   assign_material(mesh, {.group = "5", .name = "moss"});
   merge(mesh, box());

@@ -1,5 +1,6 @@
 #include <numbers>
 
+#include <fmt/core.h>
 #include <nlohmann/json.hpp>
 
 #include "harness/harness.hpp"

@@ -1,5 +1,7 @@
 #include <numbers>
 
+#include <fmt/core.h>
+
 #include "harness/harness.hpp"
 
 namespace kiln::test {

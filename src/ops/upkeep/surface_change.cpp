@@ -95,6 +95,12 @@ void prepare_to_stitch(Store& store) {
   for (const std::string& name : names) move_attribute(store, name, Domain::vertex);
 }
 
+bool is_ready_to_stitch(const Store& store) {
+  return std::ranges::none_of(store.points.attributes, [](const Attribute& attribute) {
+    return merging_of(attribute.info) == Merging::seam;
+  });
+}
+
 void keep_seams(Store& store, const Selected& doomed, std::span<const std::uint32_t> targets) {
   if (store.vertices.live == 0) return;
   const auto has_seam = [&](const Attribute& attribute) {

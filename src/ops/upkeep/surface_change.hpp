@@ -35,6 +35,8 @@ void faces_turned(Store& store, const Selected& primitives);
 /// Before two surfaces come to share points: moves to vertices each point attribute whose differing
 /// values are a seam.
 void prepare_to_stitch(Store& store);
+/// Whether that has nothing to move.
+bool is_ready_to_stitch(const Store& store);
 /// Before points are merged into others: the same, but only for attributes that do differ between
 /// some point and its target.
 void keep_seams(Store& store, const Selected& doomed, std::span<const std::uint32_t> targets);

@@ -24,9 +24,9 @@ bool PliableMesh::are_neighbours(std::uint32_t a, std::uint32_t b) const {
   return is_found;
 }
 
-void PliableMesh::link(std::uint32_t side, std::uint32_t twin) {
-  if (side != no_slot) sides[side].twin = twin;
-  if (twin != no_slot) sides[twin].twin = side;
+void PliableMesh::link(std::uint32_t a, std::uint32_t b) {
+  if (a != no_slot) sides[a].twin = b;
+  if (b != no_slot) sides[b].twin = a;
 }
 
 /// The side keeps its first half. Returns the second, which is in a new triangle.

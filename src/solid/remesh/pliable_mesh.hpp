@@ -75,7 +75,7 @@ class PliableMesh {
  private:
   /// Whether so many sides leave a point. It does not go all round a pole to say so.
   bool has_at_least(std::uint32_t point, int count) const;
-  void link(std::uint32_t side, std::uint32_t twin);
+  void link(std::uint32_t a, std::uint32_t b);
   std::uint32_t split_triangle(std::uint32_t side, std::uint32_t middle);
   void remove_triangle(std::uint32_t side);
 };

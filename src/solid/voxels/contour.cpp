@@ -219,7 +219,7 @@ NewSurface contour(std::span<const Piercing> piercings, bool is_sharp) {
       const auto [entry, is_new] =
           face_points.try_emplace({key_of_node(inner), way.x() + 3 * way.y() + 9 * way.z()},
                                   static_cast<std::uint32_t>(surface.positions.size()));
-      if (is_new) surface.positions.push_back(Vec3::Zero());
+      if (is_new) surface.positions.emplace_back(Vec3::Zero());
       surface.positions[entry->second] += place_of_piercing(own) / 2;
       surface.corner_points.push_back(entry->second);
     }

@@ -21,6 +21,7 @@
 #include "base/options.hpp"
 #include "geo/edit/all_or_nothing.hpp"
 #include "geo/edit/merge_points.hpp"
+#include "geo/edit/working_copy.hpp"
 #include "geo/select/queries.hpp"
 #include "geo/store/edges.hpp"
 #include "ops/hard_surface/bevel/bands.hpp"
@@ -30,7 +31,6 @@
 #include "ops/surface/normals.hpp"
 #include "ops/topology/outlines.hpp"
 #include "ops/topology/welds.hpp"
-#include "ops/topology/working_copy.hpp"
 #include "ops/upkeep/fresh_values.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
@@ -197,6 +197,7 @@ std::optional<Made> bevel_locally(Store& store, const Subject& subject, const Fa
   WorkingCopy copy(store, std::move(*faces));
   std::vector<PointId> points;
   std::vector<VertexId> edges;
+  points.reserve(fans.all.size());
   for (const Fan& fan : fans.all) points.push_back(copy.point_for(fan.point));
   for (const std::uint32_t edge : subject.edges()) edges.push_back(copy.vertex_for(edge));
 
@@ -205,9 +206,11 @@ std::optional<Made> bevel_locally(Store& store, const Subject& subject, const Fa
   own.angle_degrees = 0;
   own.new_group.clear();
   own.progress = part_of(options.progress, 0, 0);
-  const std::optional<Made> made = copy.put_back(bevel(copy.detail(), own));
-  if (made) name_group(store.primitives, options.new_group, slots_of(made->primitives));
-  return made;
+  const Made made = bevel(copy.detail(), own);
+  const std::optional<Added> added = copy.put_back({made.points, made.primitives});
+  if (!added) return std::nullopt;
+  name_group(store.primitives, options.new_group, slots_of(added->primitives));
+  return Made{added->points, added->primitives};
 }
 
 }  // namespace

@@ -20,6 +20,7 @@
 #include "geo/edit/all_or_nothing.hpp"
 #include "geo/edit/combine.hpp"
 #include "geo/edit/merge_points.hpp"
+#include "geo/edit/working_copy.hpp"
 #include "geo/select/queries.hpp"
 #include "geo/store/edges.hpp"
 #include "ops/hard_surface/boolean/cut_facets.hpp"
@@ -31,7 +32,6 @@
 #include "ops/topology/slivers.hpp"
 #include "ops/topology/t_junctions.hpp"
 #include "ops/topology/welds.hpp"
-#include "ops/topology/working_copy.hpp"
 #include "ops/upkeep/surface_change.hpp"
 
 namespace kiln {
@@ -249,10 +249,11 @@ std::optional<Made> combine_locally(Detail& detail, const Detail& other, Boolean
   std::optional<Vicinity> vicinity = find_vicinity(store, store_of(other), options);
   if (!vicinity) return std::nullopt;
   WorkingCopy copy(store, std::move(vicinity->faces));
-  const std::optional<Made> made =
-      copy.put_back(combine_solids(copy.detail(), other, options, vicinity->whole_bounds));
-  if (made) store.note_solid();
-  return made;
+  const Made made = combine_solids(copy.detail(), other, options, vicinity->whole_bounds);
+  const std::optional<Added> added = copy.put_back({made.points, made.primitives});
+  if (!added) return std::nullopt;
+  store.note_solid();
+  return Made{added->points, added->primitives};
 }
 
 }  // namespace

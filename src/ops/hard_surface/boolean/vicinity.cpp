@@ -8,10 +8,11 @@
 #include "ops/hard_surface/boolean/vicinity.hpp"
 
 #include "base/float3.hpp"
+#include "geo/edit/working_copy.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/hard_surface/boolean/operands.hpp"
 #include "ops/topology/slivers.hpp"
-#include "ops/topology/working_copy.hpp"
+#include "ops/upkeep/surface_change.hpp"
 #include "spatial/box4.hpp"
 
 namespace kiln::impl::csg {
@@ -109,20 +110,13 @@ bool is_local(const BooleanOptions& options) {
          !options.untangle && !names_groups;
 }
 
-/// A seam moves these to vertices, all over the mesh.
-bool has_point_attributes_to_move(const Store& store) {
-  return std::ranges::any_of(store.points.attributes, [](const Attribute& attribute) {
-    return merging_of(attribute.info) == Merging::seam;
-  });
-}
-
 }  // namespace
 
 std::optional<Vicinity> find_vicinity(Store& store, const Store& tool,
                                       const BooleanOptions& options) {
   const bool has_polygons = store.primitives.live > store.polylines;
   if (!is_local(options) || !WorkingCopy::is_large(store) || !has_polygons) return std::nullopt;
-  if (!tool.prototypes->table.empty() || has_point_attributes_to_move(store)) return std::nullopt;
+  if (!tool.prototypes->table.empty() || !is_ready_to_stitch(store)) return std::nullopt;
   const PointSurvey points = look_at_points(store, reach_of(tool, options));
   const FaceSurvey found = look_at_faces(store, points.sides);
   if (!WorkingCopy::pays(store, found.near.size() + found.beyond.size()) || !is_sound_solid(store))

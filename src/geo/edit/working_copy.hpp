@@ -1,7 +1,6 @@
 #pragma once
 
-#include <kiln/ops/arrange.hpp>
-
+#include "geo/edit/edit.hpp"
 #include "geo/select/selected.hpp"
 
 namespace kiln::impl {
@@ -26,10 +25,11 @@ class WorkingCopy {
   PointId point_for(std::uint32_t point) const { return before_.point_id(points_.index_of(point)); }
   VertexId vertex_for(std::uint32_t vertex) const;
 
-  /// Returns `made` as it is in the Store. It returns nothing, and changes nothing, if the rim has
-  /// changed, the attributes or groups are not those of the Store, or an old element has joined or
-  /// left a group. A primitive that has gained or lost a corner comes back as a new one.
-  std::optional<Made> put_back(const Made& made);
+  /// Returns the points and primitives of `made` as they are in the Store. It returns nothing, and
+  /// changes nothing, if the rim has changed, the attributes or groups are not those of the Store,
+  /// or an old element has joined or left a group. A primitive that has gained or lost a corner
+  /// comes back as a new one.
+  std::optional<Added> put_back(const Added& made);
 
  private:
   /// An element of the copy that was there before.
@@ -42,7 +42,7 @@ class WorkingCopy {
   bool keeps_primitive(std::uint32_t primitive) const;
   std::optional<KeptByDomain> find_kept() const;
   bool keeps_rim() const;
-  Made apply_topology(const KeptByDomain& kept, const Made& made);
+  Added apply_topology(const KeptByDomain& kept, const Added& made);
   void write_changed_rows(Domain domain, const std::vector<Kept>& kept);
 
   Store& store_;

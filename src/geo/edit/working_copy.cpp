@@ -1,4 +1,4 @@
-#include "ops/topology/working_copy.hpp"
+#include "geo/edit/working_copy.hpp"
 
 #include <cstring>
 
@@ -121,7 +121,7 @@ bool WorkingCopy::keeps_rim() const {
   return true;
 }
 
-Made WorkingCopy::apply_topology(const KeptByDomain& kept, const Made& made) {
+Added WorkingCopy::apply_topology(const KeptByDomain& kept, const Added& made) {
   const Store& after = store_of(copy_);
   const auto& [kept_points, kept_vertices, kept_primitives] = kept;
   Edit edit;
@@ -175,7 +175,7 @@ void WorkingCopy::write_changed_rows(Domain domain, const std::vector<Kept>& kep
   }
 }
 
-std::optional<Made> WorkingCopy::put_back(const Made& made) {
+std::optional<Added> WorkingCopy::put_back(const Added& made) {
   constexpr std::array domains{Domain::point, Domain::vertex, Domain::primitive};
   const Store& after = store_of(copy_);
   for (const Domain domain : domains) {
@@ -184,7 +184,7 @@ std::optional<Made> WorkingCopy::put_back(const Made& made) {
   const std::optional<KeptByDomain> kept = find_kept();
   if (!kept || !keeps_rim()) return std::nullopt;
 
-  const Made result = apply_topology(*kept, made);
+  const Added result = apply_topology(*kept, made);
   for (const Domain domain : domains)
     write_changed_rows(domain, (*kept)[static_cast<std::size_t>(domain)]);
   store_.detail = after.detail;
