@@ -250,7 +250,7 @@ TEST_CASE("A material reaches just the chunks that draw it") {
   assign_material(mesh, {.group = "0-1000", .name = "stone"});
   LiveMesh live(mesh, {.chunk_size = 100});
   assign_material(mesh, {.group = "5", .name = "moss"});
-  merge(mesh, box());
+  merge(mesh, sphere({.rows = 4, .columns = 5}));
   live.update(mesh);
   CHECK(live.changed_chunks().size() <= 2);
   mesh.set_material("moss", {.alpha = 0.5F});
