@@ -252,3 +252,10 @@ TEST_CASE("running out of memory in any operator leaves a sound Detail, which a 
 }
 
 }  // namespace kiln::test
+
+// Clipper 6 loses a path's edges if the allocation after theirs fails, which only this program
+// makes happen. LeakSanitizer looks for a function of this name.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, cert-dcl*, readability-identifier-naming)
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:ClipperLib::ClipperBase::AddPath";
+}
