@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 
 #include <kiln/bake/bake.hpp>
 
@@ -77,7 +78,9 @@ class Display {
  private:
   /// The offset gives black the slope that it has in sRGB.
   Eigen::Array4f root_of(const Vec4& value) const {
-    return (((value.array() - black_) * gain_).max(0) + 0.002F).sqrt();
+    // Eigen's own square root starts from an estimate, in which makers of processors differ.
+    const Eigen::Array4f lifted = ((value.array() - black_) * gain_).max(0) + 0.002F;
+    return lifted.unaryExpr([](float each) { return std::sqrt(each); });
   }
 
   bool is_curved_ = false;
