@@ -12,6 +12,15 @@
 
 namespace kiln::impl {
 
+namespace {
+
+/// `==` would call memcmp.
+bool are_same(const std::array<std::uint32_t, 3>& a, const std::array<std::uint32_t, 3>& b) {
+  return ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2])) == 0;
+}
+
+}  // namespace
+
 Array<std::uint32_t> first_of_each(std::span<const std::array<std::uint32_t, 3>> places) {
   Array<std::uint32_t> buckets(std::bit_ceil(places.size() + places.size() / 2 + 1), no_slot);
   const std::size_t mask = buckets.size() - 1;
@@ -19,7 +28,7 @@ Array<std::uint32_t> first_of_each(std::span<const std::array<std::uint32_t, 3>>
     for (;; bucket = (bucket + 1) & mask) {
       const std::atomic_ref entry(buckets[bucket]);
       std::uint32_t held = entry.load(std::memory_order_relaxed);
-      while (held == no_slot || places[held] == places[number]) {
+      while (held == no_slot || are_same(places[held], places[number])) {
         if (held < number || entry.compare_exchange_weak(held, number, std::memory_order_relaxed))
           return static_cast<std::uint32_t>(bucket);
       }

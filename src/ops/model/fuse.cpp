@@ -7,6 +7,7 @@
 #include "geo/edit/merge_points.hpp"
 #include "geo/select/queries.hpp"
 #include "ops/upkeep/surface_change.hpp"
+#include "spatial/crowding.hpp"
 #include "spatial/places.hpp"
 #include "spatial/point_grid.hpp"
 
@@ -18,8 +19,8 @@ namespace {
 /// For each of the points, the one that it joins, or itself. That is the first within the distance
 /// that has joined no other, so that a chain of near points cannot collapse to one.
 ///
-/// That search has to go in order. But most points to be fused are exact copies, which are found in
-/// parallel and simply follow the first at their place.
+/// That search has to go in order. But most points to be fused are exact copies, which simply
+/// follow the first at their place, and most places have no other near. Both are found in parallel.
 Array<std::uint32_t> find_survivors(const Store& store, const Selected& points,
                                     const FuseOptions& options) {
   const auto position = [&](std::size_t i) -> const Vec3& { return store.positions()[points[i]]; };
@@ -33,18 +34,31 @@ Array<std::uint32_t> find_survivors(const Store& store, const Selected& points,
       });
 
   const Eigen::AlignedBox3d bounds = bounds_of(store, points);
-  PointGrid grid(options.distance ? *options.distance : 1e-5 * bounds.diagonal().norm(), bounds,
-                 leaders.size());
+  const double distance = options.distance ? *options.distance : 1e-5 * bounds.diagonal().norm();
+  Array<Vec3> places(leaders.size());
   Array<std::uint32_t> survivors(points.size());
+  parallel_for(leaders.size(), [&](std::uint32_t k) {
+    places[k] = position(leaders[k]);
+    survivors[leaders[k]] = points[leaders[k]];
+  });
+  const Array<std::uint8_t> is_crowded = mark_crowded(places, distance, bounds);
+  std::vector<std::uint32_t> crowded;
   for (std::size_t k = 0; k < leaders.size(); ++k) {
+    if (is_crowded[k] != 0) crowded.push_back(leaders[k]);
+  }
+
+  report(options.progress, 0);
+  PointGrid grid(distance, bounds, crowded.size());
+  for (std::size_t k = 0; k < crowded.size(); ++k) {
     if (k % default_grain == 0)
-      report(options.progress, static_cast<float>(k) / static_cast<float>(leaders.size()));
-    grid.prefetch(position(leaders[std::min(k + 16, leaders.size() - 1)]));
-    const std::uint32_t i = leaders[k];
-    survivors[i] = grid.find(position(i));
-    if (survivors[i] != no_slot) continue;
-    survivors[i] = points[i];
-    grid.insert(position(i), points[i]);
+      report(options.progress, static_cast<float>(k) / static_cast<float>(crowded.size()));
+    grid.prefetch(position(crowded[std::min(k + 16, crowded.size() - 1)]));
+    const std::uint32_t i = crowded[k];
+    if (const std::uint32_t host = grid.find(position(i)); host != no_slot) {
+      survivors[i] = host;
+    } else {
+      grid.insert(position(i), points[i]);
+    }
   }
   parallel_for(points.size(), [&](std::uint32_t i) {
     if (!position(i).allFinite()) {
@@ -54,6 +68,20 @@ Array<std::uint32_t> find_survivors(const Store& store, const Selected& points,
     }
   });
   return survivors;
+}
+
+SlotSet points_that_go(const Selected& points, std::span<const std::uint32_t> survivors) {
+  SlotSet doomed;
+  SlotSet::Flips words;
+  for (std::size_t i = 0; i < points.size();) {
+    const std::size_t number = points[i] / 64;
+    std::uint64_t bits = 0;
+    for (; i < points.size() && points[i] / 64 == number; ++i)
+      bits |= std::uint64_t{survivors[i] != points[i]} << points[i] % 64;
+    if (bits != 0) words.emplace_back(number, bits);
+  }
+  doomed.flip(words);
+  return doomed;
 }
 
 }  // namespace
@@ -74,20 +102,20 @@ FuseResult fuse(Detail& detail, const FuseOptions& options) {
   Store& store = store_of(detail);
   const Selected points(store, options.group, Domain::point);
   const Array<std::uint32_t> survivors = find_survivors(store, points, options);
-  const bool needs_hosts = options.no_seams || !options.new_group.empty();
-  SlotSet doomed;
+  const Selected merged(points_that_go(points, survivors));
+  Array<std::uint32_t> targets(points.size());
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < points.size(); ++i) {  // With no branch, which would be a coin toss.
+    targets[count] = survivors[i];
+    count += survivors[i] != points[i] ? 1 : 0;
+  }
+  targets.resize(count);
   SlotSet hosts;
-  Array<std::uint32_t> targets;
-  targets.reserve(points.size());
-  for (std::size_t i = 0; i < points.size(); ++i) {
-    if (survivors[i] == points[i]) continue;
-    doomed.set(points[i], true);
-    if (needs_hosts) hosts.set(survivors[i], true);
-    targets.push_back(survivors[i]);
+  if (options.no_seams || !options.new_group.empty()) {
+    for (const std::uint32_t host : targets) hosts.set(host, true);
   }
 
   if (!targets.empty()) prepare_to_weld(detail);
-  const Selected merged(std::move(doomed));
   if (!options.no_seams) keep_seams(store, merged, targets);
   merge_points(store, merged, targets);
   if (options.no_seams && needs_upkeep(store))

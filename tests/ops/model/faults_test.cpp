@@ -88,6 +88,31 @@ TEST_CASE("wrongly wound and repeated faces are counted and mended") {
   check_sound(model_of("box box merge fuse clean"));
 }
 
+TEST_CASE("each point is fused to the first near one that stays, as brute force finds") {
+  Random random(5);
+  for (const float distance : {0.0F, 1e-3F, 0.03F, 0.4F}) {
+    std::vector<Vec3> places;
+    for (int i = 0; i < 1500; ++i) {
+      const float step = distance * static_cast<float>(i % 3);
+      places.emplace_back(i % 2 == 0 ? Vec3(Vec3(90, 0, 0) + random.in_cube())
+                                     : Vec3(places[random.below(i)] + step * random.in_cube()));
+    }
+    std::vector<Vec3> wanted;
+    for (const Vec3& place : places) {
+      const auto is_near = [&](const Vec3& other) {
+        return (place.cast<double>() - other.cast<double>()).norm() <= distance;
+      };
+      if (std::ranges::none_of(wanted, is_near)) wanted.push_back(place);
+    }
+    Detail cloud;
+    cloud.add_points(places);
+    fuse(cloud, {.distance = distance});
+    cloud.validate();
+    cloud.compact();
+    CHECK(std::ranges::equal(cloud.positions(), wanted));
+  }
+}
+
 TEST_CASE("fusing keeps each side's colour and normal") {
   const std::string sheets =
       "grid --rows 1 --columns 1 colour --colour 1,0,0 grid --rows 1 --columns 1 colour --colour "
