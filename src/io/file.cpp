@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <fstream>
+#include <mutex>
 #include <random>
 #include <utility>
 
@@ -22,24 +23,32 @@ std::error_code last_error() {
 
 }  // namespace
 
-ReadListener::ReadListener(std::function<void(const fs::path&)> hear)
+FileListener::FileListener(Hear hear)
     : hear_(std::move(hear)), outer_(std::exchange(innermost(), this)) {}
 
-ReadListener::~ReadListener() {
+FileListener::~FileListener() {
   innermost() = outer_;
 }
 
-void ReadListener::tell(const fs::path& path) {
-  if (innermost()) innermost()->hear_(path);
+void FileListener::tell(const fs::path& path, FileUse use) {
+  if (innermost()) innermost()->hear_(path, use);
 }
 
-ReadListener*& ReadListener::innermost() {
-  thread_local ReadListener* listener = nullptr;
+FileListener::Hear FileListener::relay() {
+  return [listener = innermost(), mutex = std::make_shared<std::mutex>()](const fs::path& path,
+                                                                          FileUse use) {
+    const std::scoped_lock lock(*mutex);
+    if (listener) listener->hear_(path, use);
+  };
+}
+
+FileListener*& FileListener::innermost() {
+  thread_local FileListener* listener = nullptr;
   return listener;
 }
 
 Array<char> read_file(const fs::path& path) {
-  ReadListener::tell(path);
+  FileListener::tell(path);
   const auto refuse = [&](std::error_code error) {
     fail(ErrorCode::io, "cannot read {}: {}", path.string(), error.message());
   };
@@ -73,6 +82,7 @@ fs::path folder_of(const fs::path& path) {
 }
 
 OutputFile::OutputFile(fs::path path) : path_(std::move(path)) {
+  FileListener::tell(path_, FileUse::write);
   std::error_code error;
   target_ = fs::weakly_canonical(path_, error);
   if (error) fail_with(error);

@@ -14,22 +14,29 @@ namespace kiln::impl {
 /// All of a regular file, with capacity for one more byte. Throws `io`.
 Array<char> read_file(const std::filesystem::path& path);
 
-/// For as long as it lives, hears of each file that its thread is about to read. That is how a
-/// recipe learns of a model's buffers, materials and textures, which no option names.
-class ReadListener {
- public:
-  explicit ReadListener(std::function<void(const std::filesystem::path&)> hear);
-  ReadListener(const ReadListener&) = delete;
-  ReadListener& operator=(const ReadListener&) = delete;
-  ~ReadListener();
+enum class FileUse : std::uint8_t { read, write };
 
-  static void tell(const std::filesystem::path& path);
+/// For as long as it lives, hears of each file that its thread is about to open, and may throw to
+/// forbid that. So a recipe learns of a model's buffers, materials and textures, which no option
+/// names.
+class FileListener {
+ public:
+  using Hear = std::function<void(const std::filesystem::path&, FileUse)>;
+
+  explicit FileListener(Hear hear);
+  FileListener(const FileListener&) = delete;
+  FileListener& operator=(const FileListener&) = delete;
+  ~FileListener();
+
+  static void tell(const std::filesystem::path& path, FileUse use = FileUse::read);
+  /// For listeners on other threads: passes on what they hear, one at a time, to this thread's.
+  static Hear relay();
 
  private:
-  static ReadListener*& innermost();
+  static FileListener*& innermost();
 
-  std::function<void(const std::filesystem::path&)> hear_;
-  ReadListener* outer_;
+  Hear hear_;
+  FileListener* outer_;
 };
 
 /// In any letter case. The ending is in lower case.

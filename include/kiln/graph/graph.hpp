@@ -2,7 +2,9 @@
 
 #include <concepts>
 #include <filesystem>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -20,6 +22,21 @@ struct CookOptions {
   /// Empty for the recipe's output. A node in a `repeat` gives its result in the last round, and
   /// one in a `for-each` its results for all pieces, merged.
   std::string node{};
+  /// Hears of each file that a node is about to read, on any thread, and may throw to forbid that.
+  std::function<void(const std::filesystem::path&)> check_file{};
+};
+
+/// An Error that one node caused, while a recipe was being read, edited or cooked.
+class KILN_API NodeError : public Error {
+ public:
+  NodeError(const Error& error, std::string node)
+      : Error(error), node_(std::make_shared<const std::string>(std::move(node))) {}
+
+  /// As "loop/node". After a `cook` node come the names in the recipe that it cooks.
+  const std::string& node() const { return *node_; }
+
+ private:
+  std::shared_ptr<const std::string> node_;  // Shared, so that copying cannot throw.
 };
 
 struct NodeTime {
@@ -65,6 +82,15 @@ struct RecipeNode {
   /// Named as in a file. With none, a step that needs one takes the node before it.
   std::vector<std::string> inputs{};
   std::vector<std::pair<std::string, RecipeValue>> options{};
+  bool is_bypassed = false;  ///< It gives its first input as it is.
+  bool is_output = false;    ///< Of the recipe, or of its loop. Adding a node does not heed this.
+};
+
+/// What a slider for a parameter offers. Other values are still allowed.
+struct ParameterRange {
+  double low = 0;
+  double high = 1;
+  double increment = 0;  ///< 0 for any.
 };
 
 /// A recipe (see docs/recipes.md) that stays alive and keeps each node's result. One thread at a
@@ -86,11 +112,16 @@ class KILN_API Graph {
   /// Its present value: numbers, or if there are none, text. Throws `not_found`.
   OptionValue parameter(std::string_view name) const;
 
+  /// What the recipe has for it, which may be an expression. Throws `not_found`.
+  RecipeValue parameter_source(std::string_view name) const;
+  std::optional<ParameterRange> parameter_range(std::string_view name) const;
+
   /// Changes a parameter, which must keep its type. Text sets a text parameter, and is read as an
   /// expression for any other. Throws `not_found`, `type_mismatch` or `invalid_argument`.
   void set(std::string_view name, double value);
   void set(std::string_view name, const Vec3& value);
   void set(std::string_view name, std::string_view text);
+  void set_parameter(std::string_view name, const RecipeValue& value);
 
   /// Gives a Detail as the result of a node outside any loop that has no inputs: an `input` node,
   /// or a shape that stands in until then.
@@ -108,6 +139,12 @@ class KILN_API Graph {
 
   /// Goes last, which makes it the output unless one is named.
   void add(const RecipeNode& node);
+  /// Goes just after a node of its loop. If it takes an input, it is spliced in there: what used
+  /// that node, or had it as its output, turns to the new one.
+  void insert_after(std::string_view earlier, const RecipeNode& node);
+  /// `name` is without that of its loop.
+  void rename(std::string_view node, std::string_view name);
+  void set_bypassed(std::string_view node, bool is_bypassed);
   /// What used it uses its first input instead.
   void remove(std::string_view node);
   void rewire(std::string_view node, const std::vector<std::string>& inputs);
@@ -118,6 +155,10 @@ class KILN_API Graph {
   void set_output(std::string_view node);
   /// A text parameter is `RecipeValue::from_json(R"({"text": "oak"})")`.
   void add_parameter(std::string_view name, const RecipeValue& value);
+  void remove_parameter(std::string_view name);
+  void set_parameter_range(std::string_view name, const std::optional<ParameterRange>& range);
+  /// Turns to another text, as undo does. Nodes that are the same in it keep their results.
+  void set_text(std::string_view text);
 
   /// The recipe with every edit and parameter so far. All else is as it was read, comments and
   /// layout included.

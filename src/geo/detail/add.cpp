@@ -17,6 +17,9 @@ using impl::store_of;
 
 namespace {
 
+/// For loops that only copy or compare.
+constexpr std::size_t bulk_grain = 16 * impl::default_grain;
+
 void reset_rows(std::span<impl::Attribute> attributes, std::size_t first, std::size_t count) {
   for (impl::Attribute& attribute : attributes) attribute.reset(first, count);
 }
@@ -60,6 +63,21 @@ PrimitiveId add_primitive(Store& store, std::span<const PointId> points, bool op
   return {slot, store.epoch};
 }
 
+void check_points(const Store& store, std::span<const std::uint32_t> slots) {
+  // With no holes, only the greatest of each chunk has to be looked up.
+  std::atomic<bool> is_in_doubt = store.points.has_holes();
+  impl::parallel_chunks(slots.size(), bulk_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    std::uint32_t greatest = 0;
+    for (std::uint32_t i = begin; i < end; ++i) greatest = std::max(greatest, slots[i]);
+    if (greatest >= store.points.slots) is_in_doubt = true;
+  });
+  if (!is_in_doubt) return;
+  for (const std::uint32_t slot : slots) {
+    if (!store.points.is_alive(slot))
+      impl::fail(ErrorCode::invalid_argument, "there is no point in slot {}", slot);
+  }
+}
+
 IdRange<Domain::primitive> add_primitives(Store& store, std::span<const std::uint32_t> sizes,
                                           std::span<const std::uint32_t> point_slots, bool open) {
   std::size_t corner_count = 0;
@@ -72,11 +90,7 @@ IdRange<Domain::primitive> add_primitives(Store& store, std::span<const std::uin
                "the sizes add up to {} corners, but {} points are listed", corner_count,
                point_slots.size());
   }
-  for (const std::uint32_t slot : point_slots) {
-    if (!store.points.is_alive(slot)) {
-      impl::fail(ErrorCode::invalid_argument, "there is no point in slot {}", slot);
-    }
-  }
+  check_points(store, point_slots);
   if (sizes.empty()) return {};
   const std::uint32_t first = store.primitives.slots;
   const std::uint32_t first_vertex = store.vertices.slots;
@@ -89,7 +103,10 @@ IdRange<Domain::primitive> add_primitives(Store& store, std::span<const std::uin
   for (const std::uint32_t size : sizes) {
     *corners++ = Corners::make(std::exchange(vertex, vertex + size), size, open);
   }
-  std::ranges::copy(point_slots, store.vertex_points.edit(first_vertex, corner_count));
+  std::uint32_t* points = store.vertex_points.edit(first_vertex, corner_count);
+  impl::parallel_chunks(corner_count, bulk_grain, [&](std::uint32_t begin, std::uint32_t end) {
+    std::ranges::copy(point_slots.subspan(begin, end - begin), points + begin);
+  });
   reset_rows(store.primitives.attributes, first, sizes.size());
   reset_rows(store.vertices.attributes, first_vertex, corner_count);
   return store.append_primitives(static_cast<std::uint32_t>(sizes.size()),

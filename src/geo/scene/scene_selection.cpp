@@ -8,6 +8,7 @@
 #include "geo/edit/namesakes.hpp"
 #include "geo/scene/hierarchy.hpp"
 #include "geo/scene/instances.hpp"
+#include "geo/select/kind_prefix.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -17,7 +18,14 @@ using SharedDetail = std::shared_ptr<const Detail>;
 /// Whether a selection can mean anything inside a prototype.
 bool reaches_into_prototypes(const Selection& group) {
   const std::string_view pattern = Selected::pattern_of(group);
-  return pattern.find_first_not_of("0123456789-:!^p* ") != std::string_view::npos || pattern == "*";
+  std::istringstream terms{std::string(pattern)};
+  for (std::string term; terms >> term;) {
+    std::string_view rest = term;
+    rest.remove_prefix(std::min(rest.find_first_not_of("!^"), rest.size()));
+    if (!take_kind(rest) && rest.find_first_not_of("0123456789-:p*") != std::string_view::npos)
+      return true;
+  }
+  return pattern == "*";
 }
 
 /// What `select()` gives, or nothing if the pattern has a name that is unknown there.

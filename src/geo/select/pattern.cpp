@@ -6,6 +6,7 @@
 #include "base/fail.hpp"
 #include "base/text.hpp"
 #include "geo/attributes/numbers.hpp"
+#include "geo/select/kind_prefix.hpp"
 #include "geo/select/selected.hpp"
 #include "geo/store/edges.hpp"
 
@@ -90,6 +91,7 @@ class TermMatcher {
     if (term_.starts_with('@')) return match_attribute(AttributeTest(term_));
     if (std::optional<SlotSet> members = match_groups()) return *members;
     if (std::optional<SlotSet> members = match_numbers(term_)) return *members;
+    if (std::optional<SlotSet> members = match_numbers_of_kind()) return *members;
     if (term_.find_first_of("*?") != std::string_view::npos) return {};
     std::vector<std::string> names;
     for (const Table* table : {&store_.points, &store_.vertices, &store_.primitives}) {
@@ -123,6 +125,23 @@ class TermMatcher {
       members.set(static_cast<std::uint32_t>(slot), table_.is_alive(slot));
     }
     return members;
+  }
+
+  /// "primitives:0-9,12", which is converted as a group of that kind would be.
+  std::optional<SlotSet> match_numbers_of_kind() const {
+    std::string_view list = term_;
+    const std::optional<ElementKind> own = take_kind(list);
+    if (!own) return std::nullopt;
+    const TermMatcher of_own_kind(store_, *own, term_);
+    SlotSet members;
+    while (!list.empty()) {
+      const std::string_view range = list.substr(0, list.find(','));
+      const std::optional<SlotSet> part = of_own_kind.match_numbers(range);
+      if (!part) refuse("is not a list such as points:0-9,12");
+      members.unite(*part);
+      list.remove_prefix(std::min(range.size() + 1, list.size()));
+    }
+    return convert(store_, members, *own, kind_);
   }
 
   /// Groups of the kind that is asked for, or failing those, of any other.

@@ -135,6 +135,11 @@ Cooked Cooker::cook_node(const Node& node, const Scope& scope, Frame& frame, Nod
   poll();
   const auto start = std::chrono::steady_clock::now();
   const auto run = [&] {
+    if (node.is_bypassed) {
+      if (!inner.empty())
+        fail(ErrorCode::invalid_argument, "it is bypassed, so the nodes in it have no result");
+      return Cooked{node.inputs.empty() ? Detail() : take_input(frame, node.inputs[0])};
+    }
     if (node.kind == Node::Kind::repeat) return repeat(node, scope, frame, inner);
     if (node.kind == Node::Kind::for_each) return for_each_piece(node, scope, frame, inner);
     KILN_ASSERT(node.kind == Node::Kind::step && inner.empty());  // Inputs have their results.
@@ -142,18 +147,22 @@ Cooked Cooker::cook_node(const Node& node, const Scope& scope, Frame& frame, Nod
   };
   Cooked cooked;
   // Else a thread that waits for this node's loops could take on another node, and both be late.
-  isolated([&] { cooked = in_context(context_of(node), run); });
+  isolated([&] { cooked = in_node(node, run); });
   cooked.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return cooked;
 }
 
 Cooked Cooker::run_step(const Node& node, const Scope& scope, Frame& frame) {
   const Arguments arguments = recipe_.arguments_of(node, scope);
-  NodeContext context{recipes_};
+  NodeContext context{context_.recipes, context_.check_file};
+  const FileListener listener([&](const std::filesystem::path& file, FileUse use) {
+    if (use != FileUse::read) return;
+    if (context.check_file) context.check_file(file);
+    context.files.emplace_back(file);
+  });
   for (const Option& option : node.step->options) {
     if (option.shape.kind != OptionKind::path) continue;
-    for (const OptionValue& path : arguments.given(option.name))
-      context.files.emplace_back(path.text);
+    for (const OptionValue& path : arguments.given(option.name)) FileListener::tell(path.text);
   }
   // The step sees only the parameters whose change would make it cook again.
   Scope named = scope;
@@ -165,8 +174,6 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, Frame& frame) {
   if (!node.inputs.empty()) call.detail = take_input(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)
     call.others.push_back(input_of(frame, node.inputs[i]));
-  const ReadListener listener(
-      [&](const std::filesystem::path& file) { context.files.emplace_back(file); });
   steps_.run(arguments, call);
   for (std::string& warning : call.warnings)
     warning = fmt::format("{}: {}", context_of(node), warning);

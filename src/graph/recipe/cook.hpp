@@ -23,7 +23,8 @@ struct FileStamp {
 /// What a step that cooks another recipe shares with the node that runs it.
 struct NodeContext {
   std::vector<std::filesystem::path> recipes;  ///< Those that are cooking it, outermost first.
-  std::vector<FileStamp> files;                ///< It adds those that it reads.
+  decltype(CookOptions::check_file) check_file{};
+  std::vector<FileStamp> files{};  ///< It adds those that it reads.
 };
 
 struct Cooked {
@@ -50,10 +51,9 @@ struct Frame {
 
 class Cooker {
  public:
-  /// `recipes` ends with this one's file, after those that are cooking it.
-  Cooker(const Recipe& recipe, const Registry& steps, std::vector<std::filesystem::path> recipes,
-         Watch& watch)
-      : recipe_(recipe), steps_(steps), recipes_(std::move(recipes)), watch_(watch) {}
+  /// The context's recipes end with this one's file.
+  Cooker(const Recipe& recipe, const Registry& steps, const NodeContext& context, Watch& watch)
+      : recipe_(recipe), steps_(steps), context_(context), watch_(watch) {}
 
   /// Cooks those of the nodes in `order` that have no result yet, each as soon as what it needs is
   /// done. Of several failures, it throws the first in that order.
@@ -74,7 +74,7 @@ class Cooker {
 
   const Recipe& recipe_;
   const Registry& steps_;
-  std::vector<std::filesystem::path> recipes_;
+  const NodeContext& context_;
   Watch& watch_;
   std::atomic<float> fraction_ = 0;
 };

@@ -1,6 +1,8 @@
 // A Graph's edits are splices in its text, which is then read again. So one reader judges files and
 // edits alike, and the text that is written back is what was cooked.
 
+#include <set>
+
 #include <kiln/graph/graph.hpp>
 
 #include "base/fail.hpp"
@@ -69,7 +71,7 @@ KeyPath keys_of(const NodePlace& place) {
 }
 
 void check_option_key(std::string_view option) {
-  for (const std::string_view key : {"step", "input", "inputs"}) {
+  for (const std::string_view key : {"step", "input", "inputs", "bypass"}) {
     if (option == key) fail(ErrorCode::invalid_argument, "'{}' is not an option", key);
   }
 }
@@ -90,6 +92,76 @@ std::pair<KeyPath, std::string> place_for_new(const LiveRecipe& live, const std:
     fail(ErrorCode::invalid_argument, "{} is not a loop", context_of(loop.node()));
   check_hides_nothing(loop, name.substr(slash + 1));
   return {keys_of(loop), name.substr(slash + 1)};
+}
+
+/// The output of the network that a node is in.
+const Node& output_beside(const Recipe& recipe, const NodePlace& place) {
+  const std::size_t depth = place.indices.size() - 1;
+  if (depth == 0) return recipe.nodes[recipe.output];
+  const Node& loop = (*place.networks[depth - 1])[place.indices[depth - 1]];
+  return loop.body[loop.body_output];
+}
+
+/// Returns the text with the node added: last, or before another of its network.
+std::string with_node(const LiveRecipe& live, const RecipeNode& node,
+                      std::string_view before = {}) {
+  if (live.find(node.name))
+    fail(ErrorCode::invalid_argument, "there is already a node '{}'", excerpt(node.name));
+  const auto [owner, name] = place_for_new(live, node.name);
+  if (name.empty()) fail(ErrorCode::invalid_argument, "a node needs a name");
+  const KeyPath keys = owner / "nodes" / name;
+  std::string text = live.text();
+  set_member(text, keys, "{\"step\": " + json_string(node.step) + "}", before);
+  write_inputs(text, keys, node.inputs);
+  for (const auto& [option, value] : node.options) {
+    check_option_key(option);
+    set_member(text, keys / option, value.json());
+  }
+  if (node.is_bypassed) set_member(text, keys / "bypass", "true");
+  const bool is_loop = node.step == "repeat" || node.step == "for-each";
+  if (is_loop && !has_member(text, keys / "nodes")) set_member(text, keys / "nodes", "{}");
+  return text;
+}
+
+bool names_its_inputs(std::string_view text, const KeyPath& node) {
+  return has_member(text, node / "input") || has_member(text, node / "inputs");
+}
+
+std::vector<std::string> inputs_of(const Node& node, const Networks& networks) {
+  std::vector<std::string> names;
+  names.reserve(node.inputs.size());
+  for (const NodeLink link : node.inputs) names.push_back(linked_node(networks, link).name);
+  return names;
+}
+
+/// Wherever the text names a node as an input or an output, it gets another name instead.
+void redirect(const Recipe& recipe, const NodePlace& from, const std::string& to,
+              std::string& text) {
+  const auto turn = [&](const Node& user, const Networks& networks, const KeyPath& owner,
+                        const std::string& /*prefix*/) {
+    const KeyPath keys = owner / "nodes" / user.name;
+    const auto is_it = [&](NodeLink link) { return &linked_node(networks, link) == &from.node(); };
+    if (std::ranges::none_of(user.inputs, is_it) || !names_its_inputs(text, keys)) return;
+    for (std::size_t level = from.networks.size(); level < networks.size(); ++level) {
+      if (std::ranges::count(*networks[level], to, &Node::name) > 0)
+        fail(ErrorCode::invalid_argument,
+             "{} could not use '{}', since its loop has another of that name", context_of(user),
+             excerpt(to));
+    }
+    std::vector<std::string> inputs = inputs_of(user, networks);
+    for (std::size_t i = 0; i < inputs.size(); ++i) {
+      if (is_it(user.inputs[i])) inputs[i] = to;
+    }
+    write_inputs(text, keys, inputs);
+  };
+  for_each_node({&recipe.nodes}, {}, "", turn);
+  if (&output_beside(recipe, from) == &from.node() && has_member(text, from.owner / "output"))
+    set_member(text, from.owner / "output", json_string(to));
+}
+
+/// What goes before a node's own name to make its whole one.
+std::string prefix_of(std::string_view whole_name, const NodePlace& place) {
+  return std::string(whole_name.substr(0, whole_name.size() - place.node().name.size()));
 }
 
 }  // namespace
@@ -123,6 +195,17 @@ OptionValue Graph::parameter(std::string_view name) const {
   return state_->parameter(name);
 }
 
+RecipeValue Graph::parameter_source(std::string_view name) const {
+  state_->parameter(name);
+  return RecipeValue::from_json(state_->recipe().parameters[std::string(name)].dump());
+}
+
+std::optional<ParameterRange> Graph::parameter_range(std::string_view name) const {
+  state_->parameter(name);
+  const auto found = state_->recipe().ranges.find(name);
+  return found == state_->recipe().ranges.end() ? std::nullopt : std::optional(found->second);
+}
+
 void Graph::set(std::string_view name, double value) {
   impl::require_finite(value, name);
   state_->set_parameter(std::string(name), value);
@@ -137,6 +220,10 @@ void Graph::set(std::string_view name, std::string_view text) {
   state_->set_parameter(std::string(name), text);
 }
 
+void Graph::set_parameter(std::string_view name, const RecipeValue& value) {
+  state_->set_parameter(std::string(name), impl::RecipeJson::parse(value.json()));
+}
+
 void Graph::set_input(std::string_view node, Detail detail) {
   state_->set_input(node, std::move(detail));
 }
@@ -148,12 +235,16 @@ CookResult Graph::cook(const CookOptions& options) {
 std::vector<RecipeNode> Graph::nodes() const {
   using namespace impl;
   std::vector<RecipeNode> all;
+  std::set<const Node*> outputs;
   const auto list = [&](const Node& node, const Networks& networks, const KeyPath& /*owner*/,
                         const std::string& prefix) {
     const RecipeJson json = RecipeJson::parse(node.source);
     RecipeNode& listed = all.emplace_back(RecipeNode{prefix + node.name, json["step"]});
-    for (const NodeLink link : node.inputs)
-      listed.inputs.push_back(linked_node(networks, link).name);
+    listed.inputs = inputs_of(node, networks);
+    listed.is_bypassed = node.is_bypassed;
+    if (networks.size() == 1) outputs.insert(&state_->recipe().nodes[state_->recipe().output]);
+    if (!node.body.empty()) outputs.insert(&node.body[node.body_output]);
+    listed.is_output = outputs.contains(&node);
     for (const auto& item : node.settings.items())
       listed.options.emplace_back(item.key(), RecipeValue::from_json(json[item.key()].dump()));
   };
@@ -162,22 +253,56 @@ std::vector<RecipeNode> Graph::nodes() const {
 }
 
 void Graph::add(const RecipeNode& node) {
+  state_->replace_text(impl::with_node(*state_, node), node.name);
+}
+
+void Graph::insert_after(std::string_view earlier, const RecipeNode& node) {
   using namespace impl;
-  if (state_->find(node.name))
-    fail(ErrorCode::invalid_argument, "there is already a node '{}'", excerpt(node.name));
+  const NodePlace place = state_->at(earlier);
   const auto [owner, name] = place_for_new(*state_, node.name);
-  if (name.empty()) fail(ErrorCode::invalid_argument, "a node needs a name");
-  const KeyPath keys = owner / "nodes" / name;
-  std::string edited = text();
-  set_member(edited, keys, "{\"step\": " + json_string(node.step) + "}");
-  write_inputs(edited, keys, node.inputs);
-  for (const auto& [option, value] : node.options) {
-    check_option_key(option);
-    set_member(edited, keys / option, value.json());
+  if (owner != place.owner)
+    fail(ErrorCode::invalid_argument, "'{}' is not in the same loop as '{}'", excerpt(node.name),
+         excerpt(earlier));
+  const std::vector<Node>& siblings = *place.networks.back();
+  const Node* next = &place.node() == &siblings.back() ? nullptr : &place.node() + 1;
+  std::string edited = with_node(*state_, node, next ? next->name : "");
+
+  const Step* step = state_->steps().find(node.step);
+  const bool takes_input = step ? step->inputs > 0 : node.step != "input";
+  if (takes_input) {
+    redirect(state_->recipe(), place, name, edited);
+  } else if (next && !next->inputs.empty()) {  // It must not take the new node for its input.
+    write_inputs(edited, owner / "nodes" / next->name, inputs_of(*next, place.networks));
   }
-  const bool is_loop = node.step == "repeat" || node.step == "for-each";
-  if (is_loop && !has_member(edited, keys / "nodes")) set_member(edited, keys / "nodes", "{}");
+  // Being last must not make it the output of a network whose output was left unsaid.
+  if (!takes_input && !next && !has_member(edited, owner / "output"))
+    set_member(edited, owner / "output", json_string(place.node().name));
   state_->replace_text(std::move(edited), node.name);
+}
+
+void Graph::rename(std::string_view node, std::string_view name) {
+  using namespace impl;
+  const NodePlace place = state_->at(node);
+  const KeyPath keys = keys_of(place);
+  if (name == place.node().name) return;
+  const std::string whole_name = prefix_of(node, place) + std::string(name);
+  if (name.empty() || name.find('/') != std::string_view::npos)
+    fail(ErrorCode::invalid_argument, "a node needs a name, with no '/' in it");
+  if (state_->find(whole_name))
+    fail(ErrorCode::invalid_argument, "there is already a node '{}'", excerpt(whole_name));
+  place_for_new(*state_, whole_name);
+  std::string edited = text();
+  redirect(state_->recipe(), place, std::string(name), edited);
+  rename_member(edited, keys, name);
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::set_bypassed(std::string_view node, bool is_bypassed) {
+  using namespace impl;
+  const KeyPath keys = keys_of(state_->at(node)) / "bypass";
+  std::string edited = text();
+  is_bypassed ? set_member(edited, keys, "true", "nodes") : erase_member(edited, keys);
+  state_->replace_text(std::move(edited));
 }
 
 void Graph::remove(std::string_view node) {
@@ -211,11 +336,7 @@ void Graph::remove(std::string_view node) {
 
   // If it was the output, its input takes over, which needs no saying if that is now the last node.
   const std::vector<Node>& siblings = *place.networks.back();
-  const std::size_t depth = place.indices.size() - 1;
-  const std::size_t output =
-      depth == 0 ? state_->recipe().output
-                 : (*place.networks[depth - 1])[place.indices[depth - 1]].body_output;
-  if (&siblings[output] == &doomed) {
+  if (&output_beside(state_->recipe(), place) == &doomed) {
     const bool is_sibling = heir && doomed.inputs[0].levels_out == 0;
     const bool will_be_last = is_sibling && &doomed == &siblings.back() && heir == &doomed - 1;
     if (is_sibling && !will_be_last) {
@@ -268,6 +389,31 @@ void Graph::add_parameter(std::string_view name, const RecipeValue& value) {
   if (!has_member(edited, {"parameters"})) set_member(edited, {"parameters"}, "{}", "nodes");
   set_member(edited, KeyPath{"parameters"} / name, value.json());
   state_->replace_text(std::move(edited));
+}
+
+void Graph::remove_parameter(std::string_view name) {
+  state_->parameter(name);
+  std::string edited = text();
+  impl::erase_member(edited, {"parameters", std::string(name)});
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::set_parameter_range(std::string_view name, const std::optional<ParameterRange>& range) {
+  using namespace impl;
+  std::string json = parameter_source(name).json();
+  if (range) {
+    json = R"({"value": )" + json + R"(, "range": )" +
+           RecipeValue(std::vector{range->low, range->high}).json();
+    if (range->increment != 0) json += R"(, "increment": )" + RecipeValue(range->increment).json();
+    json += '}';
+  }
+  std::string edited = text();
+  set_member(edited, KeyPath{"parameters"} / name, json);
+  state_->replace_text(std::move(edited));
+}
+
+void Graph::set_text(std::string_view text) {
+  state_->replace_text(std::string(text.empty() ? impl::empty_recipe : text));
 }
 
 const std::string& Graph::text() const {

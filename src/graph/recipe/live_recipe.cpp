@@ -22,7 +22,8 @@ Recipe read_recipe(const std::string& label, std::string_view text,
   return {text, folder, steps};
 } catch (const Error& error) {
   const bool is_limit = error.code() == ErrorCode::limit_exceeded;
-  fail(is_limit ? error.code() : ErrorCode::bad_file, "{}: {}", label, error.what());
+  throw_in_place_of(error,
+                    {is_limit ? error.code() : ErrorCode::bad_file, label + ": " + error.what()});
 }
 
 /// A name may itself have a slash in it, so the whole of it is tried first.
@@ -47,10 +48,12 @@ bool find_node(const std::vector<Node>& nodes, std::string_view name, NodePlace&
 
 std::string spelled(const RecipeJson& value) {
   if (value.is_number()) return RecipeValue(value.get<double>()).json();
-  if (value.is_array())
-    return RecipeValue(Vec3(value[0].get<float>(), value[1].get<float>(), value[2].get<float>()))
-        .json();
-  return value.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
+  if (value.is_string() || value.is_object())
+    return value.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
+  if (!value.is_array()) return value.dump();
+  std::string items;
+  for (const RecipeJson& item : value) items += (items.empty() ? "" : ", ") + spelled(item);
+  return '[' + items + ']';
 }
 
 /// Options that depend on the round or the piece of a loop can be checked only as it cooks.
@@ -60,8 +63,8 @@ void check_edited(const Recipe& recipe, const NodePlace& place) {
   const bool varies =
       place.indices.size() > 1 &&
       std::ranges::any_of(std::array{"iteration", "iterations", "piece", "pieces"}, is_used);
-  if (node.step && !varies)
-    in_context(context_of(node), [&] { recipe.arguments_of(node, recipe.scope()).check(); });
+  if (node.step && !varies && !node.is_bypassed)
+    in_node(node, [&] { recipe.arguments_of(node, recipe.scope()).check(); });
 }
 
 }  // namespace
@@ -108,7 +111,8 @@ void LiveRecipe::set_parameter(const std::string& name, RecipeJson value) {
   const std::size_t size = parameter(name).numbers.size();
   if (size == 0 && value.is_string()) value = {{"text", value}};
   std::string text = text_;
-  set_member(text, {"parameters", name}, spelled(value));
+  const KeyPath keys{"parameters", name};
+  set_member(text, recipe_.ranges.contains(name) ? keys / "value" : keys, spelled(value));
 
   // The nodes are as they were, so only the parameters are read again.
   std::swap(recipe_.parameters[name], value);
@@ -158,7 +162,7 @@ void LiveRecipe::replace_text(std::string text, std::string_view edited) try {
 } catch (const Error& error) {
   // It is the edit that is wrong, and not a file.
   if (error.code() != ErrorCode::bad_file) throw;
-  throw Error(ErrorCode::invalid_argument, error.what());
+  throw_in_place_of(error, {ErrorCode::invalid_argument, error.what()});
 }
 
 std::string LiveRecipe::key_of(const Node& node, const Scope& scope) const {
@@ -186,17 +190,17 @@ void LiveRecipe::drop_outdated(const std::vector<std::size_t>& order, const Scop
       continue;
     result.reset();
     kept_[index] = {std::move(key), ++last_serial_};
-    in_context(context_of(node), [&] {
+    in_node(node, [&] {
       if (node.kind == Node::Kind::given)
         fail(ErrorCode::invalid_argument, "it is an input, and no Detail was given for it");
-      if (node.step) recipe_.arguments_of(node, scope).check();
+      if (node.step && !node.is_bypassed) recipe_.arguments_of(node, scope).check();
     });
   }
 }
 
 CookResult LiveRecipe::cook(const CookOptions& options, NodeContext* outer) {
   return in_context(label_, [&] {
-    NodeContext context;
+    NodeContext context{.check_file = outer ? outer->check_file : options.check_file};
     if (outer) context.recipes = outer->recipes;
     if (std::ranges::count(context.recipes, file_) > 0)
       fail(ErrorCode::bad_file, "it cooks itself");
@@ -226,7 +230,7 @@ CookResult LiveRecipe::cook_nodes(const CookOptions& options, NodeContext& conte
   Cooked inner;
   Watch watch(options.progress);
   try {
-    Cooker cooker(recipe_, steps_, context.recipes, watch);
+    Cooker cooker(recipe_, steps_, context, watch);
     cooker.cook(recipe_.nodes, order, scope, frame_);
     if (is_inner)
       inner = cooker.cook_node(recipe_.nodes[path[0]], scope, frame_, std::span(path).subspan(1));

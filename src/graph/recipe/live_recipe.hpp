@@ -33,6 +33,7 @@ class LiveRecipe {
   LiveRecipe(std::string text, const std::filesystem::path& folder, Registry steps);
 
   const Recipe& recipe() const { return recipe_; }
+  const Registry& steps() const { return steps_; }
   const std::string& text() const { return text_; }
 
   /// A node in a loop is "loop/node".

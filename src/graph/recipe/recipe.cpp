@@ -65,7 +65,7 @@ class NetworkReader {
     for (const auto& item : owner["nodes"].items()) add_name(item.key());
     std::size_t index = outer ? 1 : 0;
     for (const RecipeJson& json : owner["nodes"]) {
-      in_context(context_of(nodes[index]), [&] { read_node(index, json); });
+      in_node(nodes[index], [&] { read_node(index, json); });
       ++index;
     }
     if (!nodes.empty()) output = nodes.size() - 1;
@@ -206,10 +206,14 @@ class NetworkReader {
     node.settings = json;
     node.settings.erase("note");
     node.source = node.settings.dump();
-    for (const char* key : {"step", "input", "inputs"}) node.settings.erase(key);
+    for (const char* key : {"step", "input", "inputs", "bypass"}) node.settings.erase(key);
+    const RecipeJson bypass = json.value("bypass", RecipeJson(false));
+    demand(bypass.is_boolean(), "'bypass' must be true or false");
+    node.is_bypassed = bypass;
     if (step == "input") {
       node.kind = Node::Kind::given;
       demand(outer_ == nullptr, "an 'input' node cannot be in a loop");
+      demand(!node.is_bypassed, "an 'input' node cannot be bypassed");
       check_keys(node.settings, {});
       return read_inputs(index, json, 0);
     }
@@ -230,7 +234,26 @@ class NetworkReader {
   bool has_implied_inputs_ = false;
 };
 
+/// Of a parameter that is written as {"value": 3, "range": [1, 9], "increment": 1}.
+ParameterRange read_range(const RecipeJson& json) {
+  check_keys(json, {"value", "range", "increment"});
+  const RecipeJson ends = json.value("range", RecipeJson());
+  demand(ends.is_array() && ends.size() == 2 && ends[0].is_number() && ends[1].is_number() &&
+             ends[0] < ends[1],
+         "'range' must be two numbers, the lower first");
+  const RecipeJson increment = json.value("increment", RecipeJson(0));
+  demand(increment.is_number() && increment >= 0, "'increment' must be a number from 0 up");
+  demand(!json["value"].is_object(), "text has no range");
+  return {ends[0], ends[1], increment};
+}
+
 }  // namespace
+
+void throw_in_place_of(const Error& old, const Error& error) {
+  if (const auto* of_node = dynamic_cast<const NodeError*>(&old))
+    throw NodeError(error, of_node->node());
+  throw error;
+}
 
 std::string context_of(const Node& node) {
   return fmt::format("node '{}'", excerpt(node.name));
@@ -272,6 +295,13 @@ Recipe::Recipe(std::string_view text, std::filesystem::path base, const Registry
   check_keys(json, {"version", "note", "parameters", "nodes", "output"});
   parameters = json.value("parameters", parameters);
   demand(parameters.is_object(), "'parameters' must be an object");
+  for (const auto& item : parameters.items()) {
+    RecipeJson& value = item.value();
+    if (!value.is_object() || !value.contains("value")) continue;
+    ranges[item.key()] = in_context(fmt::format("parameter '{}'", excerpt(item.key())),
+                                    [&] { return read_range(value); });
+    value = RecipeJson(value["value"]);
+  }
   Names known;
   for (const auto& [name, value] : scope()) known.insert(name);
   NetworkReader network(json, nullptr, std::move(known), steps);
@@ -288,7 +318,7 @@ Scope Recipe::scope() const {
                             name.find('.') == std::string::npos;
       demand(is_plain, "a name is letters, digits and '_', and starts with no digit");
       if (item.value().is_object()) {
-        check_keys(item.value(), {"text"});
+        check_keys(item.value(), {"text", "value"});
         values[name].text = text_of(item.value().value("text", RecipeJson()), "text");
       } else {
         Names used;

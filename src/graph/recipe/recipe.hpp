@@ -9,7 +9,7 @@
 #include <vector>
 
 #include <kiln/base/error.hpp>
-#include <kiln/graph/registry.hpp>
+#include <kiln/graph/graph.hpp>
 
 #include "graph/recipe/scope.hpp"
 
@@ -37,6 +37,7 @@ struct Node {
   RecipeJson settings;  ///< The options, unevaluated.
   std::string source;   ///< All that the recipe says of it, but for its note.
   std::vector<NodeLink> inputs;
+  bool is_bypassed = false;
   /// For a loop: the nodes inside, of which the first is its input.
   std::vector<Node> body;
   std::size_t body_output = 0;
@@ -62,13 +63,17 @@ struct Recipe {
   std::filesystem::path locate(const std::string& name) const { return folder / name; }
 
   std::filesystem::path folder;
-  RecipeJson parameters = RecipeJson::object();
+  RecipeJson parameters = RecipeJson::object();  ///< Without their ranges.
+  std::map<std::string, ParameterRange, std::less<>> ranges;
   std::vector<Node> nodes;
   std::size_t output = 0;
 };
 
 /// The nodes that `output` needs, each after its inputs. Throws for a cycle.
 std::vector<std::size_t> cooking_order(const std::vector<Node>& nodes, std::size_t output);
+
+/// Throws another Error in place of one, with the node that it named, if it did.
+[[noreturn]] void throw_in_place_of(const Error& old, const Error& error);
 
 /// Puts `context` before the message of any Error but a cancellation.
 template <class Work>
@@ -77,10 +82,23 @@ auto in_context(const std::string& context, const Work& work) {
     return work();
   } catch (const Error& error) {
     if (error.code() == ErrorCode::cancelled) throw;
-    throw Error(error.code(), context + ": " + error.what());
+    throw_in_place_of(error, {error.code(), context + ": " + error.what()});
   }
 }
 
 std::string context_of(const Node& node);
+
+/// The same for work on one node, which makes the Error a NodeError.
+template <class Work>
+auto in_node(const Node& node, const Work& work) {
+  try {
+    return in_context(context_of(node), work);
+  } catch (const NodeError& error) {
+    throw NodeError(error, node.name + '/' + error.node());
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::cancelled) throw;
+    throw NodeError(error, node.name);
+  }
+}
 
 }  // namespace kiln::impl

@@ -19,6 +19,7 @@ constexpr std::string_view white_space = " \t\r\n";
 struct MemberPlace {
   std::string key;
   std::size_t begin;
+  std::size_t key_end;
   std::size_t value_begin;
   std::size_t value_end;
   std::size_t comma;  // The one after it; `absent` for the last.
@@ -117,7 +118,7 @@ class JsonScanner {
     std::size_t at = skip_blanks(open + 1);
     while (text_[at] != '}') {
       const std::size_t key_end = skip_string(at);
-      MemberPlace member{nlohmann::json::parse(text_.substr(at, key_end - at)), at};
+      MemberPlace member{nlohmann::json::parse(text_.substr(at, key_end - at)), at, key_end};
       const std::size_t colon = skip_blanks(key_end);
       member.value_begin = skip_blanks(colon + 1);
       member.value_end = skip_value(member.value_begin);
@@ -184,14 +185,25 @@ void erase_stretch(std::string& text, std::size_t begin, std::size_t end) {
 }
 
 /// A list that keeps its length is replaced item by item. Otherwise its comments go before the new
-/// value.
+/// value, and lines of code stay on a line each.
 void replace_value(std::string& text, const MemberPlace& member, std::string_view json) {
   const auto old_items = JsonScanner(text).items_at(member.value_begin);
   const auto new_items = JsonScanner(json).items_at(0);
   if (old_items.empty() || old_items.size() != new_items.size()) {
-    text.replace(
-        member.value_begin, member.value_end - member.value_begin,
-        JsonScanner(text).comments_in(member.value_begin, member.value_end) + std::string(json));
+    std::string value(json);
+    const bool has_lines = !old_items.empty() && text[old_items[0].first] == '"' &&
+                           line_start(text, old_items[0].first) > member.value_begin;
+    if (has_lines && !new_items.empty()) {
+      value = "[";
+      for (const auto& [begin, end] : new_items)
+        value +=
+            new_line_like(text, old_items[0].first) + std::string(json, begin, end - begin) + ',';
+      value.pop_back();
+      const std::size_t after_items = text.find_last_not_of(white_space, member.value_end - 2) + 1;
+      value += text.substr(after_items, member.value_end - after_items);
+    }
+    text.replace(member.value_begin, member.value_end - member.value_begin,
+                 JsonScanner(text).comments_in(member.value_begin, member.value_end) + value);
     return;
   }
   for (std::size_t i = old_items.size(); i-- > 0;) {
@@ -226,6 +238,13 @@ void set_member(std::string& text, const KeyPath& path, std::string_view json,
   const bool is_on_own_line = line_start(text, next->begin) > object.open;
   text.insert(next->begin,
               member + "," + (is_on_own_line ? new_line_like(text, next->begin) : " "));
+}
+
+void rename_member(std::string& text, const KeyPath& path, std::string_view key) {
+  const ObjectPlace object = owner_of(text, path);
+  const auto member = object.find(path.back());
+  KILN_ASSERT(member != object.members.end());
+  text.replace(member->begin, member->key_end - member->begin, json_string(key));
 }
 
 void erase_member(std::string& text, const KeyPath& path) {

@@ -27,6 +27,7 @@ bool has_member(std::string_view text, const KeyPath& path);
 /// Replaces the member's value, or adds the member: last, or before the one called `before`.
 void set_member(std::string& text, const KeyPath& path, std::string_view json,
                 std::string_view before = {});
+void rename_member(std::string& text, const KeyPath& path, std::string_view key);
 /// If it is there. Comments round it stay.
 void erase_member(std::string& text, const KeyPath& path);
 

@@ -30,7 +30,8 @@ void check_plain_name(std::string_view name, std::string_view what,
 
 /// Fills in what follows from the rest of an option.
 void complete(Option& option) {
-  check_plain_name(option.name, "an option's name", {"step", "input", "inputs", "note", "help"});
+  check_plain_name(option.name, "an option's name",
+                   {"step", "input", "inputs", "note", "bypass", "help"});
   require(option.shape.size >= 1 && option.shape.size <= 16, "an option's size", "1 to 16",
           option.shape.size);
   if (option.terms.is_path) {

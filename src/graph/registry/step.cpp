@@ -4,6 +4,7 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "geo/store/store.hpp"
 
 namespace kiln {
 namespace impl {
@@ -21,6 +22,14 @@ Elements renumbered(const Elements& old, const SlotMap& map) {
     }
   }
   return result;
+}
+
+/// A primitive that was added may have taken vertex slots that another had freed.
+bool has_vertices_in_order(const Store& store) {
+  for (std::uint32_t primitive = 1; primitive < store.primitives.slots; ++primitive) {
+    if (store.corners[primitive].first != store.corners[primitive - 1].end()) return false;
+  }
+  return true;
 }
 
 }  // namespace
@@ -48,7 +57,7 @@ std::string Elements::pattern() const {
 }
 
 void StepCall::compact() {
-  if (detail.is_compact()) return;
+  if (detail.is_compact() && impl::has_vertices_in_order(impl::store_of(detail))) return;
   const SlotMap map = detail.compact();
   for (StepResult& each : results) {
     if (auto* elements = std::get_if<Elements>(&each.value))

@@ -7,6 +7,7 @@
 #include "geo/scene/instances.hpp"
 #include "geo/scene/scene_selection.hpp"
 #include "geo/scene/set_aside.hpp"
+#include "io/file.hpp"
 #include "ops/scene/packing.hpp"
 
 namespace kiln::impl {
@@ -69,9 +70,11 @@ void run_in_each_prototype(const Arguments& arguments, StepCall& call) {
   for (const NamedPrototype& each : order) runs[each.detail];
   const Detail held = scene;  // So that the addresses stay those of the old prototypes.
 
+  const FileListener::Hear relay = FileListener::relay();
   Watch watch(call.progress);
   report(call.progress, 0);
   change_each_prototype(scene, [&](Detail& geometry, const NamedPrototype& each) {
+    const FileListener listener(relay);
     if (!selection.reaches(*each.detail)) return;
     const bool is_whole = selection.has_all_of(*each.detail);
     StepCall own{.detail = geometry,

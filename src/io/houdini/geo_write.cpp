@@ -11,6 +11,7 @@
 #include "io/export.hpp"
 #include "io/formats.hpp"
 #include "io/houdini/geo_arrays.hpp"
+#include "io/houdini/geo_bytes.hpp"
 #include "io/houdini/geo_compression.hpp"
 #include "io/houdini/geo_encoder.hpp"
 #include "io/houdini/geo_materials.hpp"
@@ -486,6 +487,18 @@ class GeoWriter {
 };
 
 }  // namespace
+
+std::string geo_bytes(const Detail& detail, const std::filesystem::path& path) {
+  check_placement_count(detail);
+  Export job(detail, path);
+  std::string whole;
+  const auto out = make_binary_encoder([&](std::string_view bytes) { whole += bytes; });
+  const Progress unheard;
+  GeoFile shared{job, *out, folder_of(path), unheard};
+  GeoWriter(shared, job.store()).write();
+  out->finish();
+  return whole;
+}
 
 SaveResult write_geo(const Detail& detail, const std::filesystem::path& path,
                      const SaveOptions& options) {

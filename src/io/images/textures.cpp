@@ -73,7 +73,7 @@ Warnings load_textures_for(Detail& detail, TextureUse use) {
                       if (!numbers.try_emplace(key_of(texture), pictures.size()).second) return;
                       pictures.push_back({texture, name});
                       if (!texture.encoded)
-                        ReadListener::tell(texture.path);  // Another thread may read it.
+                        FileListener::tell(texture.path);  // Another thread may read it.
                     });
   }
 
