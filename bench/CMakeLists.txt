@@ -59,6 +59,11 @@ target_compile_definitions(kiln_bake_bench PRIVATE KILN_TOOL="$<TARGET_FILE:kiln
   KILN_BAKE_SCENES="${CMAKE_CURRENT_SOURCE_DIR}/bakes")
 target_link_libraries(kiln_bake_bench PRIVATE kiln_internal)
 
+# The C++ side of python/beside_cpp.py.
+add_executable(kiln_python_bench python/cpp_side.cpp)
+kiln_configure(kiln_python_bench)
+target_link_libraries(kiln_python_bench PRIVATE kiln::kiln)
+
 # How time grows with size. Steps get the options that the tests give them.
 file(GLOB sources CONFIGURE_DEPENDS growth/*.cpp)
 add_executable(kiln_growth_bench ${sources} ../tests/harness/paths.cpp)
