@@ -30,6 +30,6 @@ if(PROJECT_IS_TOP_LEVEL)
   # A program that links the static libraries links these too.
   set(CPACK_DEBIAN_PACKAGE_DEPENDS "pkg-config, libeigen3-dev, libtbb-dev, libfmt-dev, \
 libmeshoptimizer-dev, libembree-dev, libtinyobjloader-dev, libmuparser-dev, libstb-dev, libblosc-dev, libdraco-dev, libre2-dev, \
-libspng-dev, libtinyexr-dev, libpolyclipping-dev")
+libspng-dev, libtinyexr-dev, libpolyclipping-dev, libcpp-httplib-dev")
   include(CPack)
 endif()

@@ -1,14 +1,18 @@
 find_package(CLI11 REQUIRED)
 
+add_subdirectory(editor)
+
 # The command line is a library, so that a program with steps of its own can have it too.
-add_library(kiln_command_line STATIC kiln/command_line.cpp kiln/plan.cpp kiln/progress_bar.cpp)
+add_library(kiln_command_line STATIC kiln/command_line.cpp kiln/plan.cpp kiln/progress_bar.cpp
+  $<TARGET_OBJECTS:kiln_editor> $<TARGET_OBJECTS:kiln_page>)
 add_library(kiln::tool ALIAS kiln_command_line)
 set_target_properties(kiln_command_line PROPERTIES EXPORT_NAME tool)
 kiln_configure(kiln_command_line)
 kiln_join_folders(kiln_command_line)
 target_compile_options(kiln_command_line PRIVATE $<$<CONFIG:Release>:-O1>) # Halves its build time.
-target_include_directories(kiln_command_line PRIVATE ../src)
-target_link_libraries(kiln_command_line PUBLIC kiln::kiln PRIVATE TBB::tbb fmt::fmt $<BUILD_INTERFACE:CLI11::CLI11>)
+target_include_directories(kiln_command_line PRIVATE . ../src)
+target_link_libraries(kiln_command_line PUBLIC kiln::kiln PRIVATE TBB::tbb fmt::fmt PkgConfig::httplib
+  $<BUILD_INTERFACE:CLI11::CLI11>)
 target_compile_definitions(kiln_command_line PRIVATE KILN_VERSION="${PROJECT_VERSION}")
 
 add_executable(kiln_tool kiln/main.cpp)

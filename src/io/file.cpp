@@ -71,6 +71,17 @@ Array<char> read_file(const fs::path& path) {
   return bytes;
 }
 
+std::string read_text(const fs::path& path) {
+  const Array<char> bytes = read_file(path);
+  return {bytes.begin(), bytes.end()};
+}
+
+void write_text(const fs::path& path, std::string_view text) {
+  OutputFile file(path);
+  file.write(text);
+  file.commit();
+}
+
 bool has_ending(const fs::path& path, std::string_view ending) {
   std::string name = path.filename().string();
   std::ranges::transform(name, name.begin(), to_lower);

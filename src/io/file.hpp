@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include <kiln/export.h>
+
 #include "base/array.hpp"
 
 namespace kiln::impl {
@@ -14,12 +16,18 @@ namespace kiln::impl {
 /// All of a regular file, with capacity for one more byte. Throws `io`.
 Array<char> read_file(const std::filesystem::path& path);
 
+// What is exported is for the editor, which is a part of the command line's library.
+
+KILN_API std::string read_text(const std::filesystem::path& path);
+/// Through an OutputFile.
+KILN_API void write_text(const std::filesystem::path& path, std::string_view text);
+
 enum class FileUse : std::uint8_t { read, write };
 
 /// For as long as it lives, hears of each file that its thread is about to open, and may throw to
 /// forbid that. So a recipe learns of a model's buffers, materials and textures, which no option
 /// names.
-class FileListener {
+class KILN_API FileListener {
  public:
   using Hear = std::function<void(const std::filesystem::path&, FileUse)>;
 

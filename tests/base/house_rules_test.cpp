@@ -20,7 +20,7 @@ std::vector<SourceLine> lines_under(std::initializer_list<const char*> folders) 
   std::vector<SourceLine> lines;
   for (const char* folder : folders) {
     for (const auto& entry : fs::recursive_directory_iterator(source_path(folder))) {
-      if (!entry.path().string().ends_with("pp")) continue;
+      if (!entry.is_regular_file() || !entry.path().string().ends_with("pp")) continue;
       const std::string file = entry.path().lexically_relative(source_path("")).string();
       std::istringstream text(read_bytes(entry.path()));
       for (std::string line; std::getline(text, line);)
@@ -56,7 +56,7 @@ TEST_CASE("a module includes only modules in the rows above its own") {
   const std::map<std::string, int> rows{
       {"base", 0},   {"spatial", 1}, {"geo", 2},    {"snapshot", 3}, {"cards", 4}, {"collide", 4},
       {"shapes", 4}, {"ops", 5},     {"render", 5}, {"ray", 5},      {"uv", 6},    {"solid", 6},
-      {"vex", 6},    {"bake", 7},    {"io", 7},     {"graph", 8},    {"capi", 9}};
+      {"vex", 6},    {"bake", 7},    {"io", 7},     {"graph", 8},    {"capi", 9},  {"python", 9}};
   const auto module_of = [](std::string path) {
     for (const std::string_view root : {"src/", "include/", "kiln/"}) {
       if (path.starts_with(root)) path.erase(0, root.size());

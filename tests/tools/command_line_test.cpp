@@ -162,7 +162,8 @@ TEST_CASE("every command in the manual runs, and every link leads to a file") {
                      line.substr(at + 2, line.find_first_of("#)", at) - at - 2)));
       if (!line.starts_with("    kiln ") && !line.starts_with("    build/release/bin/kiln "))
         continue;
-      if (contains(line, "STEP")) continue;
+      // The editor runs until it is stopped, and has tests of its own.
+      if (contains(line, "STEP") || contains(line, "kiln edit ")) continue;
       for (std::string more; line.ends_with('\\') && std::getline(lines, more);)
         line.replace(line.size() - 1, 1, more.substr(more.find_first_not_of(' ')));
       // A whole village takes half a minute at the usual number of rays.

@@ -41,6 +41,7 @@ class Runner {
     if (plan_.threads)
       thread_limit.emplace(tbb::global_control::max_allowed_parallelism, *plan_.threads);
     catch_interruptions();
+    if (plan_.edit) return run_editor(*plan_.edit);
     if (plan_.leaves_a_model) warn("a model is never used; 'merge' joins the top two");
     for (const Arguments& arguments : plan_.steps) {
       if (interruption != 0) break;
@@ -59,6 +60,14 @@ class Runner {
  private:
   void warn(const std::string& warning) const {
     if (!plan_.quiet) std::cerr << program_ << ": warning: " << warning << '\n';
+  }
+
+  int run_editor(const editor::EditOptions& options) const try {
+    editor::edit(options, registry_, [] { return interruption != 0; });
+    return 0;
+  } catch (const std::exception& error) {
+    std::cerr << program_ << ": edit: " << error.what() << '\n';
+    return step_failed;
   }
 
   /// The inputs are the top models, in the order in which they were pushed.

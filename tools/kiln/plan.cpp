@@ -41,12 +41,28 @@ const Step& global_step() {
   return step;
 }
 
+/// `edit` is read and explained as a step is, but it is in no Registry that runs.
+const Registry& with_edit() {
+  static const Registry registry = [] {
+    Registry own;
+    own.add<editor::EditOptions>(
+        {.name = "edit",
+         .summary = "Opens a recipe in the editor, which is a page in the browser.",
+         .example = "edit data/recipes/tower.json",
+         .inputs = 0},
+        [](StepCall& /*call*/, const editor::EditOptions& /*options*/) {});
+    return own;
+  }();
+  return registry;
+}
+
 std::string overview(const Registry& registry, const std::string& program) {
   std::string globals;
   for (const Option& option : global_step().options)
     globals += fmt::format("  --{:<17} {}\n", option.name + ' ' + option.form, option.help);
   return fmt::format(
       "Usage: {0} [--threads N] [--quiet] [--results] STEP [STEP...]\n"
+      "       {0} [--threads N] edit FILE [--port N] [--no-open] [--allow FOLDER]\n"
       "\n"
       "Steps run left to right over a stack. 'load' and the shapes push a model, operators change\n"
       "the top one, and 'save', 'info' and 'render' leave it as it is.\n"
@@ -63,6 +79,7 @@ std::string help_on(const std::string& topic, const Registry& registry,
                     const std::string& program) {
   if (topic == "--json") return registry.json() + '\n';
   if (topic == "--vex") return impl::vex_reference(program);
+  if (topic == "edit" && !registry.find(topic)) return with_edit().help(topic, program);
   if (topic != "--markdown") return registry.help(topic, program);
   return fmt::format(
       "# Steps\n\n"
@@ -164,6 +181,18 @@ Plan reply(std::string text) {
   return {.reply = std::move(text)};
 }
 
+Plan plan_to_edit(Plan plan, std::vector<std::string> words, const std::string& program) try {
+  const std::optional<Arguments> given = take_arguments(with_edit().at("edit"), words, with_edit());
+  if (!given) return reply(with_edit().help("edit", program));
+  if (!words.empty())
+    fail(ErrorCode::invalid_argument, "it takes one file, and no steps such as '{}'",
+         excerpt(words[0]));
+  plan.edit = impl::options_from<editor::EditOptions>(*given);
+  return plan;
+} catch (const Error& error) {
+  fail(error.code(), "edit: {}", error.what());
+}
+
 }  // namespace
 
 std::size_t models_taken(const Arguments& arguments, std::size_t depth) {
@@ -190,6 +219,8 @@ Plan plan_command_line(std::vector<std::string> words, const Registry& registry,
                                    : help_on(words[1], registry, program));
 
   Plan plan{globals.threads, globals.quiet, globals.results};
+  if (words[0] == "edit" && !registry.find("edit"))
+    return plan_to_edit(plan, {words.begin() + 1, words.end()}, program);
   std::vector<bool> is_reported;
   while (!words.empty()) {
     if (!plan.steps.empty() && words[0].find_first_of("0123456789,./") == 0)

@@ -6,6 +6,8 @@
 
 #include <kiln/graph/registry.hpp>
 
+#include "editor/edit.hpp"
+
 namespace kiln::tool {
 
 struct Plan {
@@ -16,6 +18,7 @@ struct Plan {
   bool leaves_a_model = false;  ///< One stays under the top of the stack, and nothing uses it.
   /// Help or the version. If it is set, it is all there is to do.
   std::optional<std::string> reply;
+  std::optional<editor::EditOptions> edit{};  ///< In place of any steps.
 };
 
 /// Reads and checks the whole line. Throws `kiln::Error` for a wrong call.

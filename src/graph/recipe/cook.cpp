@@ -85,6 +85,15 @@ void Cooked::add_notes(const Cooked& part) {
   add_new_ones(files, part.files);
 }
 
+/// Each node that has to be cooked counts alike. With several at once, it is the furthest on.
+void Cooker::advance_to(float nodes) {
+  const float fraction =
+      std::min(nodes / static_cast<float>(std::max<std::size_t>(jobs_, 1)), 1.0F);
+  float known = fraction_;
+  while (known < fraction && !fraction_.compare_exchange_weak(known, fraction)) {
+  }
+}
+
 void Cooker::poll() {
   if (!watch_.goes_on(fraction_)) throw Error(ErrorCode::cancelled, "cancelled");
 }
@@ -97,6 +106,7 @@ void Cooker::cook(const std::vector<Node>& nodes, const std::vector<std::size_t>
   std::vector<std::size_t> ready;
   for (std::size_t job = 0; job < order.size(); ++job) {
     if (frame.results[order[job]]) continue;
+    if (!frame.outer) ++jobs_;
     for (const NodeLink& link : nodes[order[job]].needs) {
       if (link.levels_out > 0 || frame.results[link.index]) continue;
       users[link.index].push_back(job);
@@ -106,7 +116,7 @@ void Cooker::cook(const std::vector<Node>& nodes, const std::vector<std::size_t>
   }
 
   std::vector<std::exception_ptr> failures(order.size());
-  std::atomic<std::size_t> done = 0;
+
   const auto run_job = [&](std::size_t job) {
     std::vector<std::size_t> freed;
     const Node& node = nodes[order[job]];
@@ -116,7 +126,7 @@ void Cooker::cook(const std::vector<Node>& nodes, const std::vector<std::size_t>
       failures[job] = std::current_exception();
       return freed;
     }
-    if (!frame.outer) fraction_ = static_cast<float>(++done) / static_cast<float>(order.size());
+    if (!frame.outer) advance_to(static_cast<float>(++done_));
     for (const std::size_t user : users[order[job]]) {
       if (--waiting[user] == 0) freed.push_back(user);
     }
@@ -167,10 +177,12 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, Frame& frame) {
   // The step sees only the parameters whose change would make it cook again.
   Scope named = scope;
   std::erase_if(named, [&](const auto& each) { return !node.parameters.contains(each.first); });
-  StepCall call{.progress = [&](float) { return watch_.goes_on(fraction_); },
-                .constants = constants_of(named),
-                .node = &context,
-                .parameters = named};
+  const auto hear = [&](float fraction) {
+    if (!frame.outer) advance_to(static_cast<float>(done_) + fraction);
+    return watch_.goes_on(fraction_);
+  };
+  StepCall call{
+      .progress = hear, .constants = constants_of(named), .node = &context, .parameters = named};
   if (!node.inputs.empty()) call.detail = take_input(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)
     call.others.push_back(input_of(frame, node.inputs[i]));

@@ -70,12 +70,16 @@ class Cooker {
                   NodePath inner);
   Cooked repeat(const Node& node, Scope scope, Frame& frame, NodePath inner);
   Cooked for_each_piece(const Node& node, const Scope& scope, const Frame& frame, NodePath inner);
+  void advance_to(float nodes);
   void poll();
 
   const Recipe& recipe_;
   const Registry& steps_;
   const NodeContext& context_;
   Watch& watch_;
+  // Of the nodes outside any loop.
+  std::size_t jobs_ = 0;
+  std::atomic<std::size_t> done_ = 0;
   std::atomic<float> fraction_ = 0;
 };
 

@@ -421,9 +421,7 @@ const std::string& Graph::text() const {
 }
 
 void Graph::save(const std::filesystem::path& path) const {
-  impl::OutputFile file(path);
-  file.write(text());
-  file.commit();
+  impl::write_text(path, text());
 }
 
 }  // namespace kiln

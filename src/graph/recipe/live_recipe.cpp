@@ -12,11 +12,6 @@ namespace {
 
 constexpr std::size_t most_nested_recipes = 64;
 
-std::string text_of_file(const std::filesystem::path& file) {
-  const Array<char> bytes = read_file(file);
-  return {bytes.begin(), bytes.end()};
-}
-
 Recipe read_recipe(const std::string& label, std::string_view text,
                    const std::filesystem::path& folder, const Registry& steps) try {
   return {text, folder, steps};
@@ -73,7 +68,7 @@ LiveRecipe::LiveRecipe(const std::filesystem::path& file, Registry steps)
     : file_(absolute(file).lexically_normal()),
       label_(file.string()),
       steps_(std::move(steps)),
-      text_(text_of_file(file)),
+      text_(read_text(file)),
       recipe_(read_recipe(label_, text_, absolute(file).parent_path(), steps_)),
       frame_{.results = std::vector<std::optional<Cooked>>(recipe_.nodes.size())},
       kept_(recipe_.nodes.size()) {}

@@ -40,8 +40,7 @@ std::string read_code(const std::filesystem::path& file) {
       !ignored && size > language::most_code_bytes)
     fail(ErrorCode::limit_exceeded, "{} is past the limit of {} bytes of code",
          printable(file.string()), language::most_code_bytes);
-  const Array<char> bytes = read_file(file);
-  return {bytes.begin(), bytes.end()};
+  return read_text(file);
 }
 
 void run_vex(StepCall& call, VexStep& options) {
