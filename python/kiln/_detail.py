@@ -60,7 +60,7 @@ def flat_numbers(values: ArrayLike, what: str) -> Array:
     """In a row, with 32 or 64 bits each."""
     array = _types.whole_numbers(values, what)
     dtype = array.dtype if array.itemsize >= 4 and array.dtype.isnative else np.int64
-    return np.require(array, dtype, "CA").reshape(-1)
+    return np.require(array, dtype, ["C", "A"]).reshape(-1)
 
 
 def counts_and_indices(faces: Any, counts: ArrayLike | None) -> tuple[Array, Array]:

@@ -79,7 +79,7 @@ class Attributes:
             array = np.array(places, np.int32).reshape(array.shape)
         else:
             array = _values.as_stored(array, kind.storage, name)
-        array = np.require(_values.spread(array, kind, name, rows), requirements="CA")
+        array = np.require(_values.spread(array, kind, name, rows), requirements=["C", "A"])
 
         if is_new:
             self._mesh.add(self._domain, name, kind, _core.Role[role] if role else None)
