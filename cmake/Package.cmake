@@ -11,6 +11,9 @@ install(DIRECTORY docs TYPE DOC)
 if(KILN_BUILD_TOOLS)
   install(TARGETS kiln_command_line EXPORT kiln)
   install(TARGETS kiln_tool)
+  install(FILES ${PROJECT_BINARY_DIR}/tools/kiln.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+  install(FILES ${PROJECT_BINARY_DIR}/tools/kiln.bash RENAME kiln OPTIONAL
+          DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 endif()
 
 configure_package_config_file(cmake/kilnConfig.cmake.in kilnConfig.cmake

@@ -4,6 +4,7 @@ add_subdirectory(editor)
 
 # The command line is a library, so that a program with steps of its own can have it too.
 add_library(kiln_command_line STATIC kiln/command_line.cpp kiln/plan.cpp kiln/progress_bar.cpp
+  kiln/other_names.cpp kiln/reference.cpp
   $<TARGET_OBJECTS:kiln_editor> $<TARGET_OBJECTS:kiln_page>)
 add_library(kiln::tool ALIAS kiln_command_line)
 set_target_properties(kiln_command_line PROPERTIES EXPORT_NAME tool)
@@ -22,6 +23,12 @@ if(BUILD_SHARED_LIBS)
 endif()
 kiln_configure(kiln_tool)
 target_link_libraries(kiln_tool PRIVATE kiln::tool)
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_custom_command(TARGET kiln_tool POST_BUILD BYPRODUCTS kiln.1 kiln.bash
+    COMMAND kiln_tool help --man > kiln.1
+    COMMAND kiln_tool help --bash > kiln.bash)
+endif()
 
 foreach(example cube custom_step editor painted_sphere sprite_room)
   add_executable(example_${example} examples/${example}.cpp)

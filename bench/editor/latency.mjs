@@ -44,7 +44,7 @@ async function timeChanges(browser, editor, parameter, values, rest) {
 
 const browser = await openBrowser();
 try {
-  const folder = newFolder(run);
+  const folder = newFolder();
   const steps = (count) => Array.from({ length: count }, (_, i) => 1.2 + 0.02 * i);
   const tower = await timeChanges(browser, await startEditor(run, folder, "tower.json"), "radius", steps(21), 400);
 

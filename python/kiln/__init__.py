@@ -13,7 +13,7 @@ from ._collide import (Box as Box, BroadPhase as BroadPhase, Capsule as Capsule,
                        Collider as Collider, Contact as Contact, Pairs as Pairs, Sphere as Sphere,
                        Touching as Touching, contact as contact)
 from ._detail import Arrays as Arrays, Detail as Detail
-from ._elements import Elements as Elements
+from ._elements import Elements as Elements, Selection as Selection
 from ._errors import (BadFileError as BadFileError, BusyError as BusyError, Cancelled as Cancelled,
                       Error as Error, FileError as FileError, InternalError as InternalError,
                       InvalidArgumentError as InvalidArgumentError, KilnWarning as KilnWarning,
@@ -28,5 +28,7 @@ from ._materials import Material as Material, Texture as Texture
 from ._rays import Hits as Hits, Raycaster as Raycaster
 from ._snapshot import DrawRange as DrawRange, Placements as Placements, Snapshot as Snapshot
 from ._steps import steps as steps, threads as threads
+from ._tables import (Attributes as Attributes, Primitives as Primitives, Table as Table,
+                      Vertices as Vertices)
 
 __version__: str = _core.version

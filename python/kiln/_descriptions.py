@@ -80,7 +80,7 @@ def parameters_of(step: Json) -> list[tuple[str, str, bool, object]]:
         return (python_name(option["name"]), type_of(option) + (" | None" if is_optional else ""),
                 not option["required"], default_of(option))
 
-    others = ["other", *(f"other{i}" for i in range(2, step["inputs"]))][:max(step["inputs"] - 1, 0)]
+    others = [f"other{number}" if number > 1 else "other" for number in range(1, step["inputs"])]
     return [*((name, "Detail", False, None) for name in others),
             *(of(option) for option in step["options"] if option["positional"]),
             ("*others" if step["any_inputs"] else "*", "Detail", False, None),
@@ -111,6 +111,8 @@ def stub_of(step: Json) -> str:
 
 def write_stub(steps: list[Json], path: Path) -> None:
     functions = [step for step in steps if step["inputs"] == 0]
+    with_results = [step for step in steps if return_type(step) == result_name(step)]
+    names = [python_name(step["name"]) for step in functions] + list(map(result_name, with_results))
     parts = [textwrap.dedent(f"""\
         from collections.abc import Iterable, Mapping
         from typing import Literal, SupportsFloat, SupportsIndex
@@ -121,13 +123,12 @@ def write_stub(steps: list[Json], path: Path) -> None:
         from ._elements import Elements, Selection
         from ._types import Progress, StrPath
 
-        __all__ = {[python_name(step["name"]) for step in functions]}
+        __all__ = {names}
         """)]
-    for step in steps:
-        if return_type(step) == result_name(step):
-            fields = (f"    {python_name(each['name'])}: {RESULT_TYPES[each['type']]}\n"
-                      for each in step["results"])
-            parts.append(f"class {result_name(step)}:\n{''.join(fields)}")
+    for step in with_results:
+        fields = (f"    {python_name(each['name'])}: {RESULT_TYPES[each['type']]}\n"
+                  for each in step["results"])
+        parts.append(f"class {result_name(step)}:\n{''.join(fields)}")
     parts += map(stub_of, functions)
     parts.append("class StepMethods:")
     parts += (textwrap.indent(stub_of(step), "    ") for step in steps if step["inputs"] > 0)

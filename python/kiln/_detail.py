@@ -31,16 +31,20 @@ class Arrays(NamedTuple):
 
 
 class Named(MutableMapping[str, Entry]):
-    """One of a Detail's tables. Reading gives a copy, so assign a changed entry again."""
+    """One of a Detail's tables. Its entries never change, so assign another in the place of one."""
 
-    def __init__(self, names: Callable[[], list[str]], read: Callable[[str], Entry],
-                 write: Callable[[str, Entry], None], remove: Callable[[str], None]) -> None:
+    def __init__(self, kind: type[Entry], names: Callable[[], list[str]],
+                 read: Callable[[str], Entry], write: Callable[[str, Entry], None],
+                 remove: Callable[[str], None]) -> None:
+        self._kind = kind
         self._names, self._read, self._write, self._remove = names, read, write, remove
 
     def __getitem__(self, name: str) -> Entry:
         return self._read(name)
 
     def __setitem__(self, name: str, entry: Entry) -> None:
+        if not isinstance(entry, self._kind):
+            raise TypeError(f"it must be a {self._kind.__name__}, not {type(entry).__name__}")
         self._write(name, entry)
 
     def __delitem__(self, name: str) -> None:
@@ -112,14 +116,14 @@ class Detail(_made.StepMethods):
 
     def add_points(self, positions: ArrayLike) -> Elements:
         given = np.ascontiguousarray(_types.vectors(positions, "points"))
-        return Elements(self._mesh.add_points(given))
+        return Elements(self._mesh.add_points(given), self._mesh)
 
     def add_primitives(self, faces: Faces, *, counts: ArrayLike | None = None,
                        closed: bool = True) -> Elements:
         """Adds polygons, or else polylines, in any form that `from_arrays` takes."""
         sizes, indices = counts_and_indices(faces, counts)
         try:
-            return Elements(self._mesh.add_primitives(sizes, indices, closed))
+            return Elements(self._mesh.add_primitives(sizes, indices, closed), self._mesh)
         except ValueError:
             # The extension has no negative numbers, so its message would not show them.
             for numbers, what in ((sizes, "count"), (indices, "point number")):
@@ -148,7 +152,8 @@ class Detail(_made.StepMethods):
     def materials(self) -> MutableMapping[str, Material]:
         """A primitive uses the one that its attribute `material` names."""
         mesh = self._mesh
-        return Named(mesh.materials, lambda name: _materials.from_native(mesh.material(name)),
+        return Named(Material, mesh.materials,
+                     lambda name: _materials.from_native(mesh.material(name)),
                      lambda name, entry: mesh.set_material(name, _materials.to_native(entry)),
                      mesh.remove_material)
 
@@ -156,7 +161,7 @@ class Detail(_made.StepMethods):
     def prototypes(self) -> MutableMapping[str, "Detail"]:
         """A point is an instance of the one that its attribute `instance` names."""
         mesh = self._mesh
-        return Named(mesh.prototypes, lambda name: Detail._of(mesh.prototype(name)),
+        return Named(Detail, mesh.prototypes, lambda name: Detail._of(mesh.prototype(name)),
                      lambda name, entry: mesh.set_prototype(name, entry._mesh),
                      mesh.remove_prototype)
 

@@ -69,7 +69,9 @@ KINDS = (InvalidArgumentError, StaleError, NotFoundError, TypeMismatchError, Lim
 
 def exception_for(code: int, message: str) -> Error:
     if KINDS[code] is FileError and message.endswith(os.strerror(errno.ENOENT)):
-        return MissingFileError(message)
+        missing = MissingFileError(message)
+        missing.errno = errno.ENOENT
+        return missing
     return KINDS[code](message)
 
 

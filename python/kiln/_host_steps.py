@@ -1,5 +1,6 @@
 """Steps that are written in Python. A function's own signature describes it to the registry."""
 
+import functools
 import inspect
 import json
 import types
@@ -11,7 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar
 from . import _core, _steps
 from ._descriptions import Json, python_name
 from ._detail import Detail
-from ._errors import InvalidArgumentError
+from ._errors import InvalidArgumentError, warn
 from ._options import spelled
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -71,6 +72,8 @@ def step(function: Function) -> Function:
     name = function.__name__
     if name in vars(Detail):
         raise InvalidArgumentError(f"a step cannot be called '{name}', which Detail already has")
+    if name not in added and registry_name(name) in (each["name"] for each in _steps.steps()):
+        warn(f"'{name}' takes the place of Kiln's own step of that name")
     hints = typing.get_type_hints(function, include_extras=True)
     parameters = inspect.signature(function).parameters
     inputs = [key for key in parameters if hints.get(key) is Detail]
@@ -87,8 +90,8 @@ def step(function: Function) -> Function:
         result = function(**details, **given)
         if isinstance(result, Detail):
             return result._mesh
-        if not inputs:
-            raise TypeError(f"{name}() has no input, so it must return a Detail")
+        if result is not None or not inputs:
+            raise TypeError(f"{name}() must return a Detail, or else change its first input")
         return meshes[0]
 
     # A notebook's cell may be run again, so a step takes the place of any of its name.
@@ -99,4 +102,11 @@ def step(function: Function) -> Function:
     added.update(all_added)
     _steps.registry = registry
     known = next(each for each in _steps.steps() if python_name(each["name"]) == name)
-    return typing.cast(Function, _steps.publish(known))
+    published = _steps.publish(known)
+
+    @functools.wraps(function)
+    def as_declared(*arguments: Any, **values: Any) -> Any:
+        given = inspect.signature(function).bind(*arguments, **values).arguments
+        return published(*[given.pop(key) for key in inputs], **given)
+
+    return typing.cast(Function, as_declared)

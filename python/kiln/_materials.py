@@ -1,7 +1,7 @@
 """Materials and their textures."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -52,9 +52,9 @@ class Material:
     """A metallic-roughness surface, with linear colours. `dataclasses.replace` gives a changed one,
     and keeps all else that a file said of it."""
 
-    colour: tuple[float, float, float] = (1, 1, 1)
+    colour: Sequence[float] | Array = (1, 1, 1)
     alpha: float = 1
-    emission: tuple[float, float, float] = (0, 0, 0)
+    emission: Sequence[float] | Array = (0, 0, 0)
     roughness: float = 1
     metallic: float = 0
     double_sided: bool = False
@@ -62,6 +62,15 @@ class Material:
     textures: Mapping[str, Texture] = field(default_factory=dict)
     """By slot: "colour", "emission", "normal", "metallic-roughness", "occlusion", or any other."""
     _rest: _core.Material = field(default_factory=_core.Material, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        holder = _core.Mesh()
+        holder.set_material("material", to_native(self))
+        return from_pickle, (holder.to_bytes(),)
+
+
+def from_pickle(state: bytes) -> Material:
+    return from_native(_core.Mesh.from_bytes(state).material("material"))
 
 
 def from_native(native: _core.Material) -> Material:

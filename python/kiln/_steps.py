@@ -52,10 +52,22 @@ def signature_of(step: Json) -> inspect.Signature:
     return inspect.Signature(parameters, return_annotation=_descriptions.return_type(step))
 
 
-def as_result(value: object) -> object:
+def as_result(value: object, mesh: _core.Mesh) -> object:
     if type(value) is _core.Chosen:
-        return Elements(value)
+        return Elements(value, mesh)
     return int(value) if type(value) is float and value.is_integer() else value
+
+
+def result_type_of(step: Json) -> Any:
+    """A named tuple, which the package has under its name. None if the step gives no results."""
+    name = _descriptions.result_name(step)
+    if _descriptions.return_type(step) != name:
+        return None
+    fields = [python_name(each["name"]) for each in step["results"]]
+    made: Any = namedtuple(name, fields, module=__package__)  # type: ignore[misc]
+    setattr(_made, name, made)
+    _made.__all__.append(name)
+    return made
 
 
 def function_of(step: Json) -> Callable[..., Any]:
@@ -67,8 +79,7 @@ def function_of(step: Json) -> Callable[..., Any]:
     makes_detail = step["inputs"] == 0
     has_one_input = step["inputs"] == 1
     returns_text = _descriptions.returns_text(step)
-    fields = [python_name(each["name"]) for each in step["results"]]
-    result_type: Any = fields and namedtuple(_descriptions.result_name(step), fields)
+    result_type = result_type_of(step)
 
     def inputs_among(arguments: tuple[Any, ...], values: dict[str, Any]) -> list[_core.Mesh]:
         """Moves the other arguments to `values`."""
@@ -98,7 +109,7 @@ def function_of(step: Json) -> Callable[..., Any]:
             sys.stdout.write(output)
         if makes_detail:
             return Detail._of(mesh)
-        return result_type._make(map(as_result, results)) if fields else None
+        return result_type and result_type._make([as_result(each, mesh) for each in results])
 
     return run
 

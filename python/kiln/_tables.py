@@ -63,7 +63,10 @@ class Attributes:
         rows = self._mesh.rows(self._domain)
         array = _values.as_array(values)
         is_new = name not in self
-        kind = _values.type_for(array, name, rows) if is_new else self._type_of(name)
+        kind = (_values.type_for(array, name, isinstance(values, tuple)) if is_new
+                else self._type_of(name))
+        if is_new and array.dtype == bool and self._domain is not Domain.detail:
+            warn(f"'{name}' holds truths as 0 and 1, which are no mask; `groups` holds sets")
         if role is not None and role not in _core.Role.__members__:
             raise InvalidArgumentError(f"there is no role '{role}'")
         if role is not None and not is_new and role != self.role(name):
@@ -118,8 +121,10 @@ class DetailAttributes(Attributes):
         return super().__getitem__(name)[0]
 
     def set(self, name: str, values: object, role: str | None = None) -> None:
-        is_array = self._type_of(name).item_size > 0 if name in self else np.size(
-            np.asarray(values)) > 16 or np.ndim(np.asarray(values)) > 1
+        if name in self:
+            is_array = self._type_of(name).item_size > 0
+        else:  # What is too much for a tuple.
+            is_array = np.asarray(values).size > 16 or np.asarray(values).ndim > 1
         super().set(name, _values.objects([values]) if is_array else [values], role)
 
     def __repr__(self) -> str:
@@ -134,10 +139,10 @@ class Groups(MutableMapping[str, Elements]):
         self._domain = domain
 
     def __getitem__(self, name: str) -> Elements:
-        return Elements(self._mesh.group(self._domain, name))
+        return Elements(self._mesh.group(self._domain, name), self._mesh)
 
     def __setitem__(self, name: str, members: Selection) -> None:
-        self._mesh.set_group(self._domain, name, pattern_of(members, [self._mesh]))
+        self._mesh.set_group(self._domain, name, pattern_of(members, [self._mesh], self._domain))
 
     def __delitem__(self, name: str) -> None:
         self._mesh.remove_group(self._domain, name)
@@ -163,7 +168,8 @@ class Table(Attributes):
         return Groups(self._mesh, self._domain)
 
     def select(self, selection: Selection = "*") -> Elements:
-        return Elements(self._mesh.select(self._domain, pattern_of(selection, [self._mesh])))
+        pattern = pattern_of(selection, [self._mesh], self._domain)
+        return Elements(self._mesh.select(self._domain, pattern), self._mesh)
 
     def __repr__(self) -> str:
         return f"<{len(self)} × {self._domain.name}: {', '.join(self)}>"

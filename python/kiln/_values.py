@@ -87,7 +87,7 @@ def as_array(values: Any) -> Array:
     return objects(list(values)) if is_ragged else np.asarray(values)
 
 
-def type_for(array: Array, name: str, rows: int) -> ValueType:
+def type_for(array: Array, name: str, is_tuple: bool) -> ValueType:
     """That of a new attribute. A name that means something to Kiln has its usual type, if the
     values are of that kind."""
     if array.dtype == object and array.size > 0 and not isinstance(array.flat[0], str):
@@ -106,10 +106,11 @@ def type_for(array: Array, name: str, rows: int) -> ValueType:
             storage = usual_storage
         elif _core.Mesh.standard_type(name):
             storage = Storage.float32
-    if array.ndim == 1 and (len(array) != rows or len(array) == usual_size):
-        if len(array) > 16:
-            raise InvalidArgumentError(f"'{name}' needs {rows} values, not {len(array)}")
-        return ValueType(storage, len(array))  # One tuple, for every element.
+    if array.ndim > 2:
+        raise InvalidArgumentError(f"'{name}' needs a row for each element, not the shape "
+                                   f"{array.shape}; a matrix is one row, column by column")
+    if array.ndim == 1 and (is_tuple or len(array) == usual_size):
+        return ValueType(storage, len(array))  # One value, for every element.
     return ValueType(storage, array.shape[1] if array.ndim > 1 else 1)
 
 

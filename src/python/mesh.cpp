@@ -49,12 +49,27 @@ const Detail& Mesh::read() const {
 
 Detail& Mesh::write() {
   Claim::check(is_busy_);
+  if (is_prototype)
+    impl::fail(ErrorCode::invalid_argument,
+               "a prototype never changes; change its duplicate(), and assign that in its place");
   return detail_;
 }
 
 Detail& Mesh::reshape() {
   if (!edits_.empty()) expect_not_edited(edits_[0].domain, edits_[0].name);
   return write();
+}
+
+Mesh Mesh::copy() const {
+  Mesh other(read());
+  other.family_ = family_;
+  other.keeps_holes = keeps_holes;
+  return other;
+}
+
+void Mesh::swap(Mesh& other) {
+  std::swap(reshape(), other.reshape());
+  std::swap(family_, other.family_);
 }
 
 void Mesh::change(const std::function<void(Detail&)>& work) {
@@ -73,7 +88,8 @@ void Mesh::expect_not_edited(Domain domain, const std::string& name) const {
 
 View Mesh::view(Domain domain, const Column& column, std::size_t components,
                 nb::dlpack::dtype type) {
-  Column kept = shared_column(store_of(write()), column);
+  Claim::check(is_busy_);
+  Column kept = shared_column(store_of(detail_), column);
   const std::byte* rows = kept.row(0);
   return view_of(rows, detail_.slot_count(domain), components, type, keep(std::move(kept)));
 }

@@ -54,7 +54,13 @@ class Mesh {
   /// Closes the holes that a step has left, unless they are to be kept.
   void settle(StepCall& call);
 
+  /// It shares the arrays, and Elements chosen so far are good for both.
+  Mesh copy() const;
+  void swap(Mesh& other);
+  bool is_related_to(const Mesh& other) const { return family_ == other.family_; }
+
   bool keeps_holes = false;
+  bool is_prototype = false;  ///< It shows one, and a change to it would reach nothing.
 
  private:
   struct OpenEdit {
@@ -67,6 +73,7 @@ class Mesh {
   void keep_up();
 
   Detail detail_;
+  std::shared_ptr<const char> family_ = std::make_shared<char>();  // Only its address counts.
   bool is_busy_ = false;
   std::vector<OpenEdit> edits_;
   // What has been written, for the upkeep that follows the last edit that is open.

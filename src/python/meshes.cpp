@@ -113,7 +113,9 @@ void bind_scene(nb::class_<Mesh>& type) {
   type.def("prototype", [](const Mesh& mesh, const std::string& name) {
     StepCall call{.detail = *entry_of(mesh.read().prototypes(), name, "prototype")};
     call.compact();
-    return Mesh(std::move(call.detail));
+    Mesh shown(std::move(call.detail));
+    shown.is_prototype = true;
+    return shown;
   });
   type.def("set_prototype", [](Mesh& mesh, const std::string& name, const Mesh& prototype) {
     mesh.write().set_prototype(name, prototype.read());
@@ -176,8 +178,9 @@ void bind_meshes(nb::module_& module) {
   nb::class_<Mesh> type(module, "Mesh");
   type.def(nb::init<>());
   type.def_rw("keeps_holes", &Mesh::keeps_holes);
-  type.def("copy", [](const Mesh& mesh) { return Mesh(mesh.read()); });
-  type.def("swap", [](Mesh& a, Mesh& b) { std::swap(a.reshape(), b.reshape()); });
+  type.def("copy", &Mesh::copy);
+  type.def("swap", &Mesh::swap);
+  type.def("is_related_to", &Mesh::is_related_to);
   type.def("has_holes", [](const Mesh& mesh) { return !mesh.read().is_compact(); });
   type.def("compact", [](Mesh& mesh) {
     mesh.change([](Detail& detail) {

@@ -123,7 +123,7 @@ def test_normals_follow_positions_unless_they_are_written_too():
 
 @pytest.mark.parametrize("name, values, dtype, shape", [
     ("a", np.arange(8.0), "f8", (8,)), ("a", np.ones((8, 2), "f2"), "f4", (8, 2)),
-    ("a", [True] * 8, "i4", (8,)), ("a", np.full(8, 2**40), "i8", (8,)), ("a", 0.5, "f8", (8,)),
+    ("a", (0, 1), "i8", (8, 2)), ("a", np.full(8, 2**40), "i8", (8,)), ("a", 0.5, "f8", (8,)),
     ("Cd", (1, 0, 0), "f4", (8, 3)), ("pscale", range(8), "f4", (8,)), ("mask", 0.5, "f4", (8,)),
     ("a", "é", "O", (8,)), ("a", list("abcdefg\udcff"), "O", (8,)),
     ("a", np.array([["x", "yy"]] * 8), "O", (8, 2))])
@@ -154,7 +154,7 @@ def test_array_attributes_and_those_of_the_detail():
 
 @pytest.mark.parametrize("name, values, kind", [
     ("P", np.zeros((7, 3)), ValueError), ("P", "text", TypeError), ("id", 0.5, TypeError),
-    ("id", 2**31, ValueError), ("new", np.zeros(100), ValueError), ("new", 1j, TypeError),
+    ("id", 2**31, ValueError), ("new", np.zeros(6), ValueError), ("new", 1j, TypeError),
     ("new", np.zeros((8, 17)), ValueError), ("", 1, ValueError), ("new", None, TypeError),
     ("new", ["a"] * 7 + [1], TypeError), ("new", np.zeros((8, 2, 2)), ValueError)])
 def test_a_bad_assignment_changes_nothing(name, values, kind):
@@ -176,6 +176,8 @@ def test_roles_groups_and_hidden_attributes():
     assert np.allclose(mesh.points["P"][mesh.points.groups["top"], 0], [-0.5] * 4)
     with pytest.warns(kiln.KilnWarning, match="vertex attribute 'N' hides"):
         mesh.points["N"] = (0, 1, 0)
+    with pytest.warns(kiln.KilnWarning, match="no mask"):
+        mesh.primitives["high"] = np.ones(6, bool)
     del mesh.points["flow"], mesh.points.groups["top"]
     assert (list(mesh.points), list(mesh.points.groups)) == (["P", "N"], [])
     with pytest.raises(KeyError, match="flow"):
@@ -193,6 +195,10 @@ def test_a_pickle_keeps_scenes_and_baked_images(tmp_path):
     assert pickle.dumps(again) == pickle.dumps(mesh)
     assert again.materials["é"].textures["colour"].path == tmp_path / "ring.png"
     assert again.materials["é"].textures["colour"].pixels.shape == (4, 8, 4)
+    assert pickle.loads(pickle.dumps(mesh.materials["é"])) == mesh.materials["é"]
+    assert pickle.loads(pickle.dumps(kiln.box().fuse())) == kiln.FuseResult(0)
+    with pytest.raises(ValueError, match="duplicate"):
+        mesh.prototypes["cube"].subdivide()
     name = mesh.compile().ranges[0].material
     first, second = (each.materials[name].textures["occlusion"].pixels for each in (mesh, again))
     assert first.dtype == np.float32 and first.shape == (16, 16, 4)

@@ -89,7 +89,19 @@ def test_results_select_what_they_name_in_any_step():
     assert len(mesh.primitives) == 12
     with pytest.raises(kiln.StaleError):
         mesh.delete(group=top)
+    with pytest.raises(kiln.StaleError):
+        mesh.primitives.counts[top]
+    with pytest.raises(kiln.StaleError):
+        kiln.sphere().extrude(group=kiln.box().primitives.select([1]))
     assert mesh.fuse().removed == 0
+
+
+def test_a_mask_that_fits_two_kinds_must_say_which():
+    ring = kiln.torus()
+    mask = ring.points["P"][:, 1] > 0.01
+    with pytest.raises(ValueError, match="points or primitives"):
+        ring.delete(group=mask)
+    assert len(ring.points.select(mask)) == len(ring.primitives.select(mask)) == mask.sum()
 
 
 def test_kept_holes_keep_numbers():
@@ -202,7 +214,7 @@ def dots(count: int, at: tuple[float, float, float] = (0, 0, 0)) -> kiln.Detail:
 
 
 def test_a_function_becomes_a_step():
-    mesh = dots(count=3, at=2)
+    mesh = dots(3, at=2)
     mesh.lift_up(group=[1], height=5, axis="x")
     with pytest.raises(OverflowError):
         lift_up(mesh, fails=True)

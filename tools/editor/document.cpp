@@ -113,7 +113,10 @@ void Document::resolve(bool keeps_own) {
   try {
     take_file();
   } catch (const Error&) {  // It is no recipe, so undo cannot hold it.
-    impl::write_text(file_.string() + ".replaced", in_file_.value_or(""));
+    fs::path copy = file_.string() + ".replaced";
+    for (int number = 2; exists(symlink_status(copy)); ++number)
+      copy = fmt::format("{}.replaced-{}", file_.string(), number);
+    impl::write_text(copy, in_file_.value_or(""));
     base_ = in_file_;
   }
   edit([&](Graph& graph) { graph.set_text(own); }, {});
@@ -125,7 +128,9 @@ bool Document::write_draft() {
   std::string draft;
   if (is_changed())
     draft = text_of({{"base", base_ ? Json(*base_) : Json()}, {"text", graph_.text()}});
-  if (draft == drafted_) return false;
+  std::error_code ignored;
+  const bool is_lost = !draft.empty() && draft_error_.empty() && !exists(draft_file_, ignored);
+  if (draft == drafted_ && !is_lost) return false;
   std::string error;
   try {
     if (draft.empty() || is_symlink(draft_file_)) remove(draft_file_);

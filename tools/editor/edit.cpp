@@ -13,8 +13,10 @@
 #include <iostream>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -60,6 +62,17 @@ Start start_for(fs::path file, const Registry& steps) {
   return {file, Graph::from_text().text()};
 }
 
+/// Two editors of one recipe would write over each other's draft. The lock lasts as long as the
+/// process. It is on a file of its own, since saving replaces the recipe's.
+void claim(const fs::path& recipe) {
+  const std::size_t hash = hash_value(weakly_canonical(recipe));
+  const fs::path file =
+      fs::temp_directory_path() / fmt::format("kiln-{}-{:x}.lock", getuid(), hash);
+  const int lock = open(file.c_str(), O_RDONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR);
+  if (lock >= 0 && flock(lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    throw Error(ErrorCode::io, fmt::format("{} is open in another editor", recipe.string()));
+}
+
 void open_browser(std::string address) {
 #ifdef __APPLE__
   std::string opener = "open";
@@ -94,6 +107,7 @@ void edit(const EditOptions& options, const Registry& steps,
                 "this Kiln was built without the editor's page; install Node and npm, and "
                 "configure with -DKILN_BUILD_EDITOR=ON");
   const Start start = start_for(options.file, steps);
+  claim(start.recipe);
   Sandbox sandbox;
   sandbox.allow(start.recipe.parent_path());
   if (fs::exists(options.file)) sandbox.allow(options.file);  // It may be a link.

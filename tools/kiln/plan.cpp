@@ -8,6 +8,8 @@
 
 #include "base/fail.hpp"
 #include "base/text.hpp"
+#include "other_names.hpp"
+#include "reference.hpp"
 #include "vex/reference.hpp"
 
 namespace kiln::tool {
@@ -71,7 +73,11 @@ std::string overview(const Registry& registry, const std::string& program) {
       "\n{1}\n"
       "Before the first step:\n{2}\n"
       "'{0} help STEP' shows a step's options and an example. 'help --markdown' and 'help --json'\n"
-      "show them all, and 'help --vex' the functions of the step vex.\n",
+      "show them all, and 'help --vex' the functions of the step vex. A name from Houdini or "
+      "Blender\n"
+      "finds its step, and 'help --names' lists those. 'help --man' is a man page, and 'help "
+      "--bash'\n"
+      "a script that completes steps and options.\n",
       program, registry.help(), globals);
 }
 
@@ -80,12 +86,25 @@ std::string help_on(const std::string& topic, const Registry& registry,
   if (topic == "--json") return registry.json() + '\n';
   if (topic == "--vex") return impl::vex_reference(program);
   if (topic == "edit" && !registry.find(topic)) return with_edit().help(topic, program);
-  if (topic != "--markdown") return registry.help(topic, program);
-  return fmt::format(
-      "# Steps\n\n"
-      "`{} help --markdown` writes this page from the registry, and a test keeps it current.\n"
-      "[The command line](command-line.md) says how steps combine.\n{}",
-      program, registry.markdown(program));
+  if (topic == "--markdown") return steps_page(registry, program);
+  if (topic == "--names") return other_names_page(program);
+  if (topic == "--man") return man_page(registry, with_edit().at("edit"), global_step(), program);
+  if (topic == "--bash")
+    return bash_completion(registry, with_edit().at("edit"), global_step(), program);
+
+  const std::vector<Counterpart> found = counterparts_of(topic);
+  if (registry.find(topic) || found.empty()) return registry.help(topic, program);
+  std::string text;
+  for (const Counterpart& each : found)
+    text += fmt::format("For {}'s {}, see '{}'.\n", each.program, each.name, each.step);
+  return text + '\n' + registry.help(found[0].step, program);
+}
+
+const Step& step_named(const std::string& word, const Registry& registry) {
+  if (const auto found = counterparts_of(word); !registry.find(word) && !found.empty())
+    fail(ErrorCode::not_found, "there is no step '{}'; for {}'s {}, see '{}'", excerpt(word),
+         found[0].program, found[0].name, found[0].step);
+  return registry.at(word);
 }
 
 /// For a word with a dash that is none of the step's options as it stands.
@@ -226,7 +245,7 @@ Plan plan_command_line(std::vector<std::string> words, const Registry& registry,
     if (!plan.steps.empty() && words[0].find_first_of("0123456789,./") == 0)
       fail(ErrorCode::invalid_argument, "{0}: '{1}' follows no option; '{2} help {0}' lists them",
            plan.steps.back().step().name, excerpt(words[0]), program);
-    const Step& step = registry.at(words[0]);
+    const Step& step = step_named(words[0], registry);
     words.erase(words.begin());
     try {
       std::optional<Arguments> arguments = take_arguments(step, words, registry);

@@ -15,16 +15,12 @@ from .reports import reporting
 DEFAULT_NAMES = {"AO": "AO", "LIGHT": "Light"}
 
 
-def slots_of(thing: Any) -> list[Any]:
-    return [slot.material for slot in thing.material_slots]
-
-
 def scene_of(targets: list[Any], depsgraph: Any, baked_names: set[str]) -> kiln.Detail:
     """The targets are its own primitives, without their modifiers, and each of their vertices
     knows its target and its loop. All else is instances."""
     scene = kiln.Detail()
     for number, target in enumerate(targets):
-        detail = meshes.to_detail(target.data, slots_of(target), baked_names, False)
+        detail = meshes.to_detail(target.data, meshes.slots_of(target), baked_names, False)
         detail.vertices["target"] = np.int32(number)
         detail.vertices["loop"] = np.arange(len(detail.vertices), dtype=np.int32)
         scene.prototypes[str(number)] = detail
@@ -33,9 +29,10 @@ def scene_of(targets: list[Any], depsgraph: Any, baked_names: set[str]) -> kiln.
 
     for each in depsgraph.object_instances:
         thing = each.object
-        if thing.type != "MESH" or (not each.is_instance and thing.original in targets):
+        is_target = not each.is_instance and thing.original in targets
+        if thing.type != "MESH" or thing.hide_render or is_target:
             continue
-        slots = slots_of(thing)
+        slots = meshes.slots_of(thing)
         name = f"{thing.data.as_pointer()} {[slot and slot.name for slot in slots]}"
         if name not in scene.prototypes:
             scene.prototypes[name] = meshes.to_detail(thing.data, slots, baked_names, False)
@@ -112,6 +109,14 @@ class Bake(bpy.types.Operator):  # type: ignore[misc]
         targets = list({each.data: each for each in selected}.values())
         if len(targets) < len(selected):
             warnings.warn("a mesh that objects share is baked in one of them", kiln.KilnWarning)
+        # A target stands without its modifiers, so one that has any is baked by itself. The others
+        # then see all of it.
+        batches = [[each] for each in targets if each.modifiers]
+        batches.append([each for each in targets if not each.modifiers])
+        for batch in filter(None, batches):
+            self.bake_together(batch, context)
+
+    def bake_together(self, targets: list[Any], context: Any) -> None:
         name = self.attribute or DEFAULT_NAMES[self.measure]
         depsgraph = context.evaluated_depsgraph_get()
         scene = scene_of(targets, depsgraph, {name, *DEFAULT_NAMES.values()})

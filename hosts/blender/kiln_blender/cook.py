@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 
 import kiln
 
@@ -57,7 +58,23 @@ def list_properties(settings: Any, graph: kiln.Graph) -> None:
                 added[kind] = int(value) if kind == "whole" else value
 
 
+def as_input(source: Any, thing: Any) -> kiln.Detail:
+    """Where it stands, as seen from the object that is cooked."""
+    detail = meshes.to_detail(source.data, meshes.slots_of(source))
+    meshes.add_loose_edges(detail, source.data)
+    matrix = meshes.to_kiln_matrix(thing.matrix_world.inverted_safe() @ source.matrix_world)
+    if np.array_equal(matrix, np.identity(4)):
+        return detail
+    placed = kiln.Detail()
+    placed.prototypes["input"] = detail
+    placed.add_instance("input", matrix)
+    placed.unpack()
+    return placed
+
+
 def cook_object(thing: Any, depsgraph: Any) -> None:
+    if thing.data.shape_keys:
+        raise kiln.InvalidArgumentError("a cook would break this mesh's shape keys")
     graph = graph_of(thing.kiln.recipe)
     list_properties(thing.kiln, graph)
     known_materials = []
@@ -65,10 +82,8 @@ def cook_object(thing: Any, depsgraph: Any) -> None:
         if each.kind != "source":
             graph.parameters[each.name] = getattr(each, each.kind)
         elif each.source:
-            slots = [slot.material for slot in each.source.material_slots]
-            known_materials += slots
-            graph.set_input(each.name,
-                            meshes.to_detail(each.source.evaluated_get(depsgraph).data, slots))
+            known_materials += meshes.slots_of(each.source)
+            graph.set_input(each.name, as_input(each.source.evaluated_get(depsgraph), thing))
         else:
             graph.set_input(each.name, kiln.Detail())
     meshes.to_mesh(graph.cook(), thing.data, known_materials)

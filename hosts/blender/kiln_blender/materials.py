@@ -1,5 +1,8 @@
 """Between Blender's Principled BSDF and Kiln's materials."""
 
+import hashlib
+import json
+import pickle
 from collections.abc import Collection
 from pathlib import Path
 from typing import Any
@@ -9,12 +12,14 @@ import numpy as np
 
 import kiln
 
-MADE_FOR = "kiln_name"  # On a material that the add-on made, and so may make again.
+# Custom properties. A material that the add-on made has its name in the recipe, and a hash of what
+# it was made from. A mesh has the recipe's name for each of its slots.
+MADE_FOR, VERSION, SLOTS = "kiln_name", "kiln_version", "kiln_slots"
 
 
-def shader_of(material: Any) -> Any:
+def shader_of(material: Any, kind: str = "BSDF_PRINCIPLED") -> Any:
     nodes = material.node_tree.nodes if material.use_nodes else ()
-    return next((node for node in nodes if node.type == "BSDF_PRINCIPLED"), None)
+    return next((node for node in nodes if node.type == kind and node.outputs[0].links), None)
 
 
 def emission_of(shader: Any) -> Any:
@@ -35,16 +40,19 @@ def file_behind(socket: Any) -> Path | None:
 
 def to_kiln(material: Any) -> kiln.Material:
     shader = shader_of(material)
+    if not shader and (glow := shader_of(material, "EMISSION")):
+        light = np.array(glow.inputs[0].default_value[:3]) * glow.inputs[1].default_value
+        return kiln.Material(colour=(0, 0, 0), emission=light)
     if not shader:
         return kiln.Material(colour=material.diffuse_color[:3], alpha=material.diffuse_color[3],
                              roughness=material.roughness, metallic=material.metallic)
     base = shader.inputs["Base Color"]
     picture = file_behind(base)
-    red, green, blue = (each * shader.inputs["Emission Strength"].default_value
-                        for each in emission_of(shader).default_value[:3])
+    strength = shader.inputs["Emission Strength"].default_value
     return kiln.Material(
         colour=(1, 1, 1) if base.links and MADE_FOR not in material else base.default_value[:3],
-        alpha=shader.inputs["Alpha"].default_value, emission=(red, green, blue),
+        alpha=shader.inputs["Alpha"].default_value,
+        emission=strength * np.array(emission_of(shader).default_value[:3]),
         roughness=shader.inputs["Roughness"].default_value,
         metallic=shader.inputs["Metallic"].default_value,
         textures={"colour": kiln.Texture(picture)} if picture else {})
@@ -99,14 +107,25 @@ def build_nodes(material: Any, source: kiln.Material, has_colours: bool) -> None
 
 
 def fill_slots(mesh: Any, detail: kiln.Detail, names: list[str], known: Collection[Any]) -> None:
+    """A material that the user put in a slot stays there. One that the add-on made is built again
+    only if the recipe has changed it, and is first copied if another mesh has it too."""
     given = {each.name: each for each in known if each}
-    earlier = {each[MADE_FOR]: each for each in mesh.materials if each and MADE_FOR in each}
+    earlier = dict(zip(json.loads(mesh.get(SLOTS, "[]")), mesh.materials))
     has_colours = "Cd" in mesh.color_attributes
     mesh.materials.clear()
     for name in names:
-        material = given.get(name)
+        material = given.get(name) or earlier.get(name)
+        source = detail.materials.get(name, kiln.Material())
+        version = hashlib.sha256(pickle.dumps((source, has_colours))).hexdigest()
+        is_own = material and name not in given and material.get(MADE_FOR) == name
         if not material and (name or has_colours):
-            material = earlier.get(name) or bpy.data.materials.new(name or "Kiln")
-            material[MADE_FOR] = name
-            build_nodes(material, detail.materials.get(name, kiln.Material()), has_colours)
+            material = bpy.data.materials.new(name or "Kiln")
+        elif is_own and material[VERSION] != version:
+            material = material.copy() if material.users > 0 else material
+        else:
+            mesh.materials.append(material)
+            continue
+        material[MADE_FOR], material[VERSION] = name, version
+        build_nodes(material, source, has_colours)
         mesh.materials.append(material)
+    mesh[SLOTS] = json.dumps(names)

@@ -15,7 +15,8 @@ TABLES = {"POINT": "points", "CORNER": "vertices", "FACE": "primitives"}
 # Blender's plain types of attribute: the field that has a value, its components and their type.
 PLAIN_TYPES = {"FLOAT": ("value", 1, "f4"), "INT": ("value", 1, "i4"),
                "FLOAT_VECTOR": ("vector", 3, "f4")}
-OWN_NAMES = {"P", "N", "Cd", "Alpha", "material", "position", "material_index"}
+OWN_NAMES = {"P", "N", "Cd", "Alpha", "material", "position", "material_index",
+             "uv", *(f"uv{number}" for number in range(2, 9))}
 
 
 def read(items: Any, field: str, size: int = 1, dtype: str = "f4") -> NDArray[Any]:
@@ -32,10 +33,14 @@ def uv_name(number: int) -> str:
     return f"uv{number + 1}" if number > 0 else "uv"
 
 
+def slots_of(thing: Any) -> list[Any]:
+    return [slot.material for slot in thing.material_slots]
+
+
 def to_kiln_matrix(matrix: Any) -> NDArray[np.float64]:
     axes = np.identity(4)
     axes[:3, :3] = TO_KILN
-    return axes @ np.array(matrix) @ axes.T
+    return np.asarray(axes @ np.array(matrix) @ axes.T)
 
 
 def to_detail(mesh: Any, slots: list[Any], ignored_colours: Collection[str] = (),
@@ -75,6 +80,15 @@ def to_detail(mesh: Any, slots: list[Any], ignored_colours: Collection[str] = ()
     return detail
 
 
+def add_loose_edges(detail: kiln.Detail, mesh: Any) -> None:
+    """As polylines, joined end to end so that they can serve as paths."""
+    is_loose = np.ones(len(mesh.edges), bool)
+    is_loose[read(mesh.loops, "edge_index", 1, "i4")] = False
+    if is_loose.any():
+        edges = read(mesh.edges, "vertices", 2, "i4")[is_loose]
+        detail.join(group=detail.add_primitives(edges, closed=False))
+
+
 def at_corners(detail: kiln.Detail, name: str) -> NDArray[Any] | None:
     """The value that each vertex sees, from whichever domain has it."""
     if name in detail.vertices:
@@ -90,13 +104,14 @@ def at_corners(detail: kiln.Detail, name: str) -> NDArray[Any] | None:
 
 def set_colours(mesh: Any, name: str, rgb: NDArray[Any], alpha: Any = 1) -> None:
     """A row for each loop, which may be one grey. It becomes the colour attribute on show."""
-    if name in mesh.attributes:
-        mesh.attributes.remove(mesh.attributes[name])
+    if name in mesh.color_attributes:
+        mesh.color_attributes.remove(mesh.color_attributes[name])
     rgba = np.empty((len(rgb), 4), np.float32)
     rgba[:, :3] = rgb[:, :3] if rgb.ndim > 1 else rgb[:, None]
     rgba[:, 3] = alpha
-    write(mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER").data, "color", rgba)
-    mesh.color_attributes.active_color = mesh.color_attributes[name]
+    layer = mesh.color_attributes.new(name, "FLOAT_COLOR", "CORNER")  # Blender may change its name.
+    write(layer.data, "color", rgba)
+    mesh.color_attributes.active_color = layer
 
 
 def without_keyholes(detail: kiln.Detail) -> None:
@@ -137,7 +152,7 @@ def write_plain_attributes(detail: kiln.Detail, mesh: Any, is_loop: NDArray[np.b
         for name, values in getattr(detail, table).items():
             kind = {("f", ()): "FLOAT", ("i", ()): "INT", ("f", (3,)): "FLOAT_VECTOR"}.get(
                 (values.dtype.kind, values.shape[1:]))
-            if kind and name not in OWN_NAMES and not name.startswith("uv"):
+            if kind and name not in OWN_NAMES:
                 field, _, dtype = PLAIN_TYPES[kind]
                 write(mesh.attributes.new(name, kind, domain).data, field,
                       values[kept_rows[domain]], dtype)

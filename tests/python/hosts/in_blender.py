@@ -47,8 +47,8 @@ def light_matches_cycles():
     bpy.context.object.data.energy = 50
     bpy.ops.mesh.primitive_grid_add(size=2, x_subdivisions=8, y_subdivisions=8)
     bpy.ops.object.kiln_bake(measure="LIGHT")
-    mesh = bpy.context.object.data
-    mesh.color_attributes.active_color = mesh.color_attributes.new("Cycles", "FLOAT_COLOR", "CORNER")
+    layers = bpy.context.object.data.color_attributes
+    layers.active_color = layers.new("Cycles", "FLOAT_COLOR", "CORNER")
     bpy.context.scene.render.engine = "CYCLES"
     bpy.context.scene.cycles.samples = 256
     bpy.context.scene.cycles.use_denoising = False
@@ -71,6 +71,14 @@ def a_recipe_is_cooked_changed_and_undone():
     bpy.ops.ed.undo_push()
     assert math.isclose(read(tower.data.vertices, "co", 3)[:, 2].max(), height + 1.42, abs_tol=1e-4)
     assert len(bpy.data.materials) == 4
+
+    twin = tower.copy()
+    twin.data = tower.data.copy()
+    twin.data.materials[0] = bpy.data.materials.new("Mine")
+    twin.kiln.parameters["tiles"].triple = (0, 0, 1)
+    assert [each.data.materials[3].diffuse_color[2] == 1 for each in (tower, twin)] == [False, True]
+    assert twin.data.materials[:3] == [bpy.data.materials["Mine"], *tower.data.materials[1:3]]
+
     tower.kiln.parameters["radius"].number = -9
     assert "radius" in tower.kiln.error and tower.data.polygons
     bpy.ops.ed.undo_push()
@@ -107,6 +115,34 @@ def a_mesh_crosses_both_ways():
     assert made.attributes["wear"].data[3].value == 0.5
 
 
+def a_wire_crosses_where_it_stands():
+    bpy.ops.mesh.primitive_circle_add(location=(5, 0, 1))
+    source = bpy.context.object
+    bpy.ops.object.kiln_add(filepath="same.json")
+    bpy.context.object.kiln.parameters["in"].source = source
+    made = bpy.context.object.data
+    assert len(made.edges) == 32
+    assert np.allclose(read(made.vertices, "co", 3).mean(0), (5, 0, 1), atol=1e-5)
+
+
+def what_modifiers_add_occludes_and_glows():
+    bpy.ops.mesh.primitive_cube_add(location=(-6, 0, 1.1))
+    bpy.context.object.modifiers.new("Row", "ARRAY").count = 4
+    glow = bpy.data.materials.new("Glow")
+    glow.use_nodes = True
+    tree = glow.node_tree
+    tree.links.new(tree.nodes.new("ShaderNodeEmission").outputs[0],
+                   tree.nodes["Material Output"].inputs[0])
+    bpy.context.object.data.materials.append(glow)
+    bpy.ops.mesh.primitive_plane_add(size=0.5)
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.kiln_bake()
+    bpy.ops.object.kiln_bake(measure="LIGHT", attribute="UVMap", samples=4096)
+    assert colours_of("Plane", "AO")[:, 0].max() < 0.05
+    shown = bpy.data.objects["Plane"].data.color_attributes.active_color.name
+    assert colours_of("Plane", shown)[:, 0].min() > 0.9
+
+
 def each_recipe_gives_a_valid_mesh():
     for name in ("crate", "die", "fence", "house", "ivy", "roads", "village"):
         bpy.ops.object.kiln_add(filepath=str(recipes / f"{name}.json"))
@@ -116,6 +152,7 @@ def each_recipe_gives_a_valid_mesh():
 
 for check in (occlusion_matches_a_closed_form_and_is_undone, light_matches_cycles,
               a_recipe_is_cooked_changed_and_undone, a_mesh_crosses_both_ways,
+              a_wire_crosses_where_it_stands, what_modifiers_add_occludes_and_glows,
               each_recipe_gives_a_valid_mesh):
     clear()
     check()

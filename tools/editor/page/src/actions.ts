@@ -2,9 +2,9 @@
 
 import { act } from "./connection";
 import { isLoop, loopOf, nameOf, nodeAt, nodesIn, pathIn, patternOf, resolve } from "./nodes";
-import { type Option, type RecipeNode, type Step, type Value } from "./protocol";
+import { type Option, type RecipeNode } from "./protocol";
+import { refused } from "./panel/fields";
 import { get, set, tell } from "./store";
-import { parseRows } from "./values";
 
 export function selectedNode(): RecipeNode | undefined {
   return nodeAt(get().recipe, get().selected);
@@ -14,7 +14,7 @@ export function select(path: string): void {
   set({ selected: path, loop: loopOf(get().recipe, path) });
 }
 
-function outputOf(loop: string): RecipeNode | undefined {
+export function outputOf(loop: string): RecipeNode | undefined {
   return nodesIn(get().recipe, loop).find((node) => node.isOutput);
 }
 
@@ -37,6 +37,16 @@ export function bypass(node: RecipeNode): void {
 
 export async function remove(node: RecipeNode): Promise<void> {
   const { recipe, loop } = get();
+  const user = nodesIn(recipe, loop).find((each) =>
+    each.inputs.includes(nameOf(recipe, node.path)),
+  );
+  if (user && node.inputs.length === 0)
+    return set({
+      notice: {
+        text: `${user.path} uses this node. Give that another input first.`,
+        isError: true,
+      },
+    });
   const heir = node.inputs[0] === undefined ? null : resolve(recipe, loop, node.inputs[0]);
   if ((await act({ kind: "remove", node: node.path })) && heir !== null) set({ selected: heir });
 }
@@ -44,8 +54,11 @@ export async function remove(node: RecipeNode): Promise<void> {
 export async function rename(node: RecipeNode, name: string): Promise<void> {
   const { recipe, viewed } = get();
   const path = pathIn(loopOf(recipe, node.path), name);
-  const view = viewed === node.path ? path : viewed;
-  if (await act({ kind: "rename", node: node.path, name, view })) select(path);
+  const view = `${viewed}/`.startsWith(`${node.path}/`)
+    ? path + viewed.slice(node.path.length)
+    : viewed;
+  const isDone = await act({ kind: "rename", node: node.path, name, view });
+  if (isDone && get().selected === null) select(path); // Unless another was selected meanwhile.
 }
 
 export function setInput(node: RecipeNode, place: number, name: string | null): void {
@@ -76,72 +89,6 @@ export function walk(way: "up" | "down" | -1 | 1): void {
   if (next) set({ selected: next.path });
 }
 
-/** An option that must be given starts with its value in the step's example. */
-function firstValue(step: Step, option: Option): Value {
-  const words = (step.example.match(/'[^']*'|\S+/g) ?? []).map((word) =>
-    word.replace(/^'|'$/g, ""),
-  );
-  const own = words.slice(words.indexOf(step.name));
-  const text = own[option.positional ? 1 : own.indexOf(`--${option.name}`) + 1] ?? "";
-  if (option.type === "path") return text.split("/").at(-1) ?? "";
-  return option.size === undefined
-    ? text
-    : option.list
-      ? parseRows(text.replaceAll(" ", "\n"))
-      : Number(text);
-}
-
-/** It goes after the selected node, or else after the output, and works on any picked elements. */
-export async function addNode(step: Step): Promise<void> {
-  const { recipe, loop, picked } = get();
-  const after =
-    (picked && step.inputs > 0 && nodeAt(recipe, picked.node)) ||
-    (selectedNode() ?? outputOf(loop));
-  const home = after ? loopOf(recipe, after.path) : loop;
-  const taken = new Set(["input", ...recipe.nodes.map((node) => nameOf(recipe, node.path))]);
-  let name = step.name;
-  for (let number = 2; taken.has(name); ++number) name = `${step.name}-${number}`;
-
-  const options: Record<string, Value> = {};
-  for (const option of step.options) {
-    if (option.name === "group" && picked && picked.node === after?.path)
-      options.group = patternOf(picked);
-    else if (option.required) options[option.name] = firstValue(step, option);
-    else if (option.name === "code") options.code = [""];
-  }
-  // Two inputs start as the two nodes that nothing uses yet, if there are such.
-  const earlier = after ? nameOf(recipe, after.path) : "";
-  const siblings = nodesIn(recipe, home);
-  const used = new Set(siblings.flatMap((node) => node.inputs));
-  const spare = siblings
-    .map((node) => nameOf(recipe, node.path))
-    .findLast((each) => each !== earlier && !used.has(each));
-  const isLoose = after !== undefined && !after.isOutput && !used.has(earlier);
-  const pair = spare && isLoose ? [spare, earlier] : [earlier, spare ?? earlier];
-  const inputs = step.inputs > 1 ? [...pair, ...Array<string>(step.inputs - 2).fill(earlier)] : [];
-
-  const path = pathIn(home, name);
-  // What does not lead to the output would not be seen there.
-  const reachesOutput = step.inputs > 0 && !isLoose && !get().viewed;
-  const view = !after || reachesOutput ? "" : path;
-  if (
-    !(await act({
-      kind: "add",
-      node: path,
-      step: step.name,
-      inputs,
-      options,
-      after: after?.path,
-      view,
-    }))
-  )
-    return;
-  if (isLoose && step.inputs > 1 && nodeAt(recipe, pathIn(home, spare ?? ""))?.isOutput)
-    await act({ kind: "set-output", node: path, view: "" });
-  set({ picked: null });
-  select(path);
-}
-
 /** Shows the node's input, since it is that whose elements an option names. */
 export function beginPicking(node: RecipeNode, option: Option): void {
   const { recipe, viewed } = get();
@@ -167,7 +114,10 @@ export function endPicking(uses: boolean): void {
 }
 
 export async function save(): Promise<void> {
-  if (await act({ kind: "save" })) tell(`Saved ${get().file.name}`);
+  if (!(await act({ kind: "save" }))) return;
+  tell(
+    `Saved ${get().file.name}${refused.size > 0 ? ", but not the value that is marked in red" : ""}`,
+  );
 }
 
 /** For when the server cannot save it. */

@@ -10,10 +10,11 @@ import {
   useState,
 } from "react";
 
-import { addNode } from "./actions";
+import { select } from "./actions";
+import { addNode, nodeBefore } from "./adding";
 import { COMMANDS } from "./keys";
 import { STRUCTURES } from "./nodes";
-import { ask, type Step } from "./protocol";
+import { ask } from "./protocol";
 import { get, messageOf, set, tell, useStore } from "./store";
 
 function close(): void {
@@ -38,46 +39,58 @@ function Dialog({ label, children }: { label: string; children: ReactNode }): JS
   );
 }
 
+interface Choice {
+  name: string;
+  summary: string;
+}
+
 /** Lower is better: the name, the start of the name, a part of it, and then the summary. */
-function rank(step: Step, search: string): number {
+function rank(choice: Choice, search: string): number {
   const words = search.toLowerCase().split(/\s+/).filter(Boolean);
-  const name = words.join("-");
-  const text = `${step.name} ${step.summary}`.toLowerCase();
+  const [name, wanted] = [choice.name.toLowerCase(), words.join("-")];
+  const text = `${name} ${choice.summary.toLowerCase()}`;
   return [
-    step.name === name,
-    step.name.startsWith(name),
-    step.name.includes(name),
+    name === wanted,
+    name.startsWith(wanted),
+    name.includes(wanted),
     words.every((word) => text.includes(word)),
   ].indexOf(true);
 }
 
-function AddStep(): JSX.Element {
+interface SearchProps<Item> {
+  label: string;
+  placeholder: string;
+  choices: Item[];
+  choose: (choice: Item) => unknown;
+}
+
+function Search<Item extends Choice>({
+  label,
+  placeholder,
+  choices,
+  choose,
+}: SearchProps<Item>): JSX.Element {
   const [search, setSearch] = useState("");
   const [moved, setMoved] = useState(""); // Where the arrows or the mouse have gone since.
-  const { steps, recipe } = get();
-  const canAdd = (step: Step): boolean =>
-    !step.report &&
-    step.name !== "input" &&
-    (recipe.nodes.length > 0 || step.inputs === 0 || step.name === "vex");
-  const found = [...steps.values(), ...STRUCTURES]
-    .filter((step) => canAdd(step) && rank(step, search) >= 0)
+  const found = choices
+    .filter((each) => rank(each, search) >= 0)
     .sort((a, b) => rank(a, search) - rank(b, search));
-  const chosen = found.find((step) => step.name === moved) ?? found[0];
-  function add(step: Step): void {
+  const chosen = found.find((each) => each.name === moved) ?? found[0];
+  function take(choice: Item): void {
     close();
-    void addNode(step);
+    choose(choice);
   }
   // The list catches up a moment after each key, so Enter does not ask it what is chosen.
   function onKeyDown(event: KeyboardEvent): void {
     if (event.key !== "Enter" || !chosen) return;
     event.preventDefault();
-    add(chosen);
+    take(chosen);
   }
   return (
-    <Dialog label="Add a step">
+    <Dialog label={label}>
       <Command
         shouldFilter={false}
-        label="Search for a step"
+        label={label}
         value={chosen?.name}
         onValueChange={setMoved}
         onKeyDown={onKeyDown}
@@ -85,19 +98,48 @@ function AddStep(): JSX.Element {
         <Command.Input
           value={search}
           onValueChange={(text) => (setSearch(text), setMoved(""))}
-          placeholder="Search for a step"
+          placeholder={placeholder}
         />
         <Command.List>
-          <Command.Empty>No step matches that.</Command.Empty>
-          {found.map((step) => (
-            <Command.Item key={step.name} value={step.name} onSelect={() => add(step)}>
-              <b>{step.name}</b>
-              <span>{step.summary}</span>
+          <Command.Empty>Nothing matches that.</Command.Empty>
+          {found.map((each) => (
+            <Command.Item key={each.name} value={each.name} onSelect={() => take(each)}>
+              <b>{each.name}</b>
+              <span>{each.summary}</span>
             </Command.Item>
           ))}
         </Command.List>
       </Command>
     </Dialog>
+  );
+}
+
+function AddStep(): JSX.Element {
+  const before = nodeBefore();
+  const choices = [...get().steps.values(), ...STRUCTURES].filter(
+    (step) =>
+      !step.report && step.name !== "input" && (before || step.inputs === 0 || step.name === "vex"),
+  );
+  const placeholder = before ? `Add a step after ${before.path}` : "Add a shape";
+  return (
+    <Search
+      label="Search for a step"
+      placeholder={placeholder}
+      choices={choices}
+      choose={addNode}
+    />
+  );
+}
+
+function FindNode(): JSX.Element {
+  const choices = get().recipe.nodes.map((node) => ({ name: node.path, summary: node.step }));
+  return (
+    <Search
+      label="Find a node"
+      placeholder="Find a node"
+      choices={choices}
+      choose={({ name }) => select(name)}
+    />
   );
 }
 
@@ -229,5 +271,7 @@ function Keys(): JSX.Element {
 
 export function Dialogs(): JSX.Element | null {
   const dialog = useStore((store) => store.dialog);
-  return dialog && { add: <AddStep />, export: <Export />, keys: <Keys /> }[dialog];
+  return (
+    dialog && { add: <AddStep />, find: <FindNode />, export: <Export />, keys: <Keys /> }[dialog]
+  );
 }

@@ -2,6 +2,7 @@
 
 import * as actions from "./actions";
 import { act } from "./connection";
+import { hasUnsentText } from "./panel/fields";
 import type { RecipeNode } from "./protocol";
 import { get, set, setDisplay, type Shading } from "./store";
 import { stage } from "./viewport/stage";
@@ -61,6 +62,7 @@ export const COMMANDS: Record<string, Command[]> = {
       does: "Add a step after the selected node",
       run: () => set({ dialog: "add" }),
     },
+    { keys: ["/"], does: "Find one by its name", run: () => set({ dialog: "find" }) },
     {
       keys: Object.keys(WAYS),
       does: "Select another",
@@ -111,8 +113,16 @@ export function onKey(event: KeyboardEvent): void {
 
   if (key === "Escape" && (isTyping || isOnControl) && !get().pickingFor) return target.blur();
   // Leaving a field sends what was typed in it, ahead of the command.
-  if (isTyping && !["Ctrl+s", "Ctrl+e", "Ctrl+k"].includes(key)) return;
-  const ownsKey = key.startsWith("Arrow") || (key === "Enter" && target.matches("button"));
+  const hasOwnUndo = hasUnsentText() || target.closest(".cm-editor") !== null;
+  if (
+    isTyping &&
+    !(key.match(/^Ctrl\+[sek]$/) || (key.match(/^Ctrl\+(Shift\+)?[zy]$/) && !hasOwnUndo))
+  )
+    return;
+  const ownsKey =
+    key.startsWith("Arrow") ||
+    (key === "Enter" && target.matches("button")) ||
+    (/^(Delete|Backspace)$/.test(key) && target.matches("input"));
   if (isOnControl && ownsKey) return;
   const command = Object.values(COMMANDS)
     .flat()

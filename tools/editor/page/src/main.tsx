@@ -19,6 +19,7 @@ import { Viewport } from "./viewport/viewport";
 
 function App(): JSX.Element {
   const hasSheet = useStore((store) => store.hasSheet);
+  const isConnected = useStore((store) => store.isConnected);
   return (
     <>
       <TopBar />
@@ -43,7 +44,7 @@ function App(): JSX.Element {
         </Panel>
         <Separator />
         <Panel defaultSize="23%" minSize={290}>
-          <aside>
+          <aside inert={!isConnected}>
             <div>
               <NodePanel />
               <Parameters />

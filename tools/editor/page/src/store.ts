@@ -28,7 +28,7 @@ export interface Store extends State {
   /** The option that picked elements are wanted for, and the node that was on show before. */
   pickingFor: { node: string; option: string; viewed: string } | null;
   hasSheet: boolean;
-  dialog: "add" | "export" | "keys" | null;
+  dialog: "add" | "find" | "export" | "keys" | null;
   notice: { text: string; isError: boolean } | null;
 }
 
@@ -67,7 +67,8 @@ export function tell(text: string): void {
 }
 
 export function messageOf(error: unknown): string {
-  return error instanceof Refusal ? error.message : "Kiln cannot be reached, so that was not done.";
+  if (!(error instanceof Refusal)) return "Kiln cannot be reached, so that was not done.";
+  return error.message.replace(/; a node without "input".*/, ""); // That is advice for a text editor.
 }
 
 export function complain(error: unknown): void {
@@ -75,3 +76,9 @@ export function complain(error: unknown): void {
   if (!(error instanceof Refusal)) console.error(error);
   set({ notice: { text: messageOf(error), isError: true } });
 }
+
+// A step that is added goes after the picked elements' node, so a pick ends when another is selected.
+useStore.subscribe(({ selected, picked, pickingFor }, before) => {
+  if (selected !== before.selected && picked && !pickingFor && selected !== picked.node)
+    set({ picked: null });
+});

@@ -13,6 +13,10 @@ const PATIENCE = Number(process.env.KILN_PATIENCE ?? 120_000); // Milliseconds.
 const root = fileURLToPath(new URL("../../../..", import.meta.url));
 export const kiln = process.env.KILN_PROGRAM ?? join(root, "build/release/bin/kiln");
 
+// It goes last of all, since an editor that is still running may write a draft.
+const scratch = realpathSync(mkdtempSync(join(tmpdir(), "kiln-")));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }));
+
 export function openBrowser() {
   const executablePath =
     process.env.KILN_CHROMIUM ?? execFileSync("which", ["chromium"]).toString().trim();
@@ -23,12 +27,12 @@ export function openBrowser() {
 }
 
 /** A folder with Kiln's recipes, inside another that the page may not reach. */
-export function newFolder(test) {
-  const outside = realpathSync(mkdtempSync(join(tmpdir(), "kiln-")));
+export function newFolder() {
+  const outside = mkdtempSync(join(scratch, "test-"));
   const folder = join(outside, "work");
   mkdirSync(folder);
   cpSync(join(root, "data/recipes"), folder, { recursive: true });
-  test.after(() => rmSync(outside, { recursive: true, force: true }));
+
   return folder;
 }
 
@@ -42,7 +46,10 @@ export async function until(condition) {
 }
 
 export async function startEditor(test, folder, file, ...options) {
-  const child = spawn(kiln, ["edit", file, "--no-open", ...options], { cwd: folder });
+  const child = spawn(kiln, ["edit", file, "--no-open", ...options], {
+    cwd: folder,
+    env: { ...process.env, TMPDIR: scratch },
+  });
   test.after(() => child.kill("SIGKILL"));
   let errors = "";
   child.stderr.on("data", (text) => (errors += text));

@@ -14,7 +14,7 @@ test.after(() => browser.close());
 /** Runs a test on a recipe of Kiln's, or on one with these nodes. Nothing may go wrong in the page. */
 function scenario(title, recipe, use) {
   test(title, async (t) => {
-    const folder = newFolder(t);
+    const folder = newFolder();
     const file = typeof recipe === "string" ? recipe : "own.json";
     if (file !== recipe)
       writeFileSync(join(folder, file), JSON.stringify({ version: 1, nodes: recipe }));
@@ -262,6 +262,24 @@ scenario(
       return red > green + 15 && green > blue + 10 && red < 120;
     });
     await shoot("layout");
+  },
+);
+
+scenario(
+  "quick typing loses nothing, and a step with two inputs fits mid-chain",
+  { cube: { step: "box" }, moved: { step: "transform" }, last: { step: "normals" } },
+  async ({ page, shown, field }) => {
+    await page.keyboard.press("/");
+    await page.keyboard.type("mov\n");
+    await field("translate 1").focus();
+    for (const key of ["1", "Tab", "2", "Tab", "3", "Enter"]) await page.keyboard.press(key);
+    await shown(({ file }) => file.text.includes("[1, 2, 3]"));
+    await until(async () => (await field("translate 3").inputValue()) === "3");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("a");
+    await page.keyboard.type("merge\n");
+    const { recipe } = await shown(({ cook }) => cook.model.triangles === 24);
+    assert.deepEqual(recipe.nodes.at(-1).inputs, ["merge"]);
   },
 );
 

@@ -21,7 +21,7 @@ const TRIANGLE = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
 const setHeight = (value, merge) => ({ kind: "set-parameter", name: "h", value, merge });
 
 async function openPost(t, ...options) {
-  const folder = newFolder(t);
+  const folder = newFolder();
   writeFileSync(join(folder, "post.json"), POST);
   return [folder, await startEditor(t, folder, "post.json", ...options)];
 }
@@ -94,6 +94,19 @@ test("a conflict loses neither version", async (t) => {
   }
 });
 
+test("a file that is no recipe is kept when it is replaced, and no link is followed", async (t) => {
+  const [folder, editor] = await openPost(t);
+  writeFileSync(join(folder, "../other"), "Other");
+  symlinkSync("../other", join(folder, "post.json.replaced"));
+  await editor.ask("change", setHeight(3));
+  writeFileSync(join(folder, "post.json"), "Half typed");
+  await editor.ask("change", { kind: "resolve", keepsOwn: true });
+  assert.deepEqual(
+    [editor.read("../other"), editor.read("post.json.replaced-2")],
+    ["Other", "Half typed"],
+  );
+});
+
 test("what was not saved outlasts the server", async (t) => {
   const [folder, first] = await openPost(t);
   await first.ask("change", setHeight(3));
@@ -114,7 +127,7 @@ test("what was not saved outlasts the server", async (t) => {
 });
 
 test("a new name starts an empty recipe, and a model one that loads it", async (t) => {
-  const folder = newFolder(t);
+  const folder = newFolder();
   const empty = await (await startEditor(t, folder, "new")).settled();
   assert.deepEqual(
     [empty.file.name, empty.recipe.nodes, empty.cook.failure],
@@ -132,7 +145,8 @@ test("a new name starts an empty recipe, and a model one that loads it", async (
   writeFileSync(join(folder, "bad.json"), "{");
   await assert.rejects(startEditor(t, folder, "bad.json"), /bad\.json/);
   const { port } = new URL((await startEditor(t, folder, "die.json")).address);
-  await assert.rejects(startEditor(t, folder, "die.json", "--port", port), /in use/);
+  await assert.rejects(startEditor(t, folder, "tree.json", "--port", port), /in use/);
+  await assert.rejects(startEditor(t, folder, "die.json"), /open in another editor/);
 });
 
 test("a slow cook shows its progress, and gives way to a newer one", async (t) => {

@@ -69,7 +69,7 @@ export const Card = memo(function Card({ id, data }: NodeProps<CardNode>): JSX.E
         <b>{data.name}</b>
         <small>
           {data.isLoop && <Repeat size={10} />}
-          {data.step}
+          <span>{data.step}</span>
           {seconds !== undefined && (
             <time className={isFresh ? "fresh" : ""}>{duration(seconds)}</time>
           )}

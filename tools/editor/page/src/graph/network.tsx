@@ -20,7 +20,7 @@ import { Card, type CardData, type CardNode } from "./card";
 import { layOut, type Links, NODE_SIZE } from "./layout";
 
 const NODE_TYPES = { card: Card };
-const FIT = { maxZoom: 1, minZoom: 0.5, padding: 0.04 };
+const FIT = { maxZoom: 1, padding: 0.04 };
 
 // React Flow puts ids in CSS selectors, where a name with a quote in it would not stay text.
 const idOf = encodeURIComponent;
@@ -129,7 +129,18 @@ function Flow(): JSX.Element {
   );
 
   const isEmpty = nodes.length === 0;
-  useEffect(() => void flow.fitView(FIT), [flow, loop, isEmpty]);
+  useEffect(() => {
+    // A network that would be too small to read opens at its output.
+    const all = flow.getNodes();
+    const { width, height } = flow.getNodesBounds(all);
+    const box = frame.current!.getBoundingClientRect();
+    const output = all.find((node) => node.data.isOutput)?.position;
+    if (!output || Math.min(box.width / width, box.height / height) > 0.45)
+      return void flow.fitView(FIT);
+    const zoom = 0.8;
+    const x = box.width / 2 - zoom * (output.x + NODE_SIZE.width / 2);
+    void flow.setViewport({ x, y: box.height - 80 - zoom * output.y, zoom });
+  }, [flow, loop, isEmpty]);
   useEffect(() => {
     const place = selected === null ? undefined : places.get(selected);
     const box = frame.current?.getBoundingClientRect();
@@ -155,11 +166,7 @@ function Flow(): JSX.Element {
     <section className="network" aria-label="Nodes">
       <nav>
         <Crumbs />
-        <IconButton
-          icon={Maximize}
-          label="Show all nodes"
-          onClick={() => flow.fitView({ ...FIT, minZoom: 0.05 })}
-        />
+        <IconButton icon={Maximize} label="Show all nodes" onClick={() => flow.fitView(FIT)} />
         <button onClick={() => set({ dialog: "add" })} title="Add a step (A)">
           <Plus size={14} /> Add
         </button>

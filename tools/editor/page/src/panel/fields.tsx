@@ -24,6 +24,9 @@ export type Commit = (value: Value | null, merge?: string) => Promise<boolean>;
 /** The fields that have text which the recipe does not. */
 export const unsent = new Set<object>();
 
+/** The rows that are showing why their value was refused. */
+export const refused = new Set<object>();
+
 export function hasUnsentText(): boolean {
   return unsent.size > 0;
 }
@@ -54,16 +57,24 @@ export function Row({
   children,
 }: RowProps): JSX.Element {
   const [refusal, setRefusal] = useState("");
+  useEffect(() => () => void refused.delete(setRefusal), []);
+  function show(reason: string): boolean {
+    if (reason) refused.add(setRefusal);
+    else refused.delete(setRefusal);
+    setRefusal(reason);
+    return !reason;
+  }
   const commit: Commit = (value, merge) =>
     send(value, merge).then(
-      () => (setRefusal(""), true),
-      (error) => (setRefusal(withoutPlace(messageOf(error))), false),
+      () => show(""),
+      (error) => show(withoutPlace(messageOf(error))),
     );
   return (
     <div
       className={`row ${isGiven ? "given" : ""} ${isWide ? "wide" : ""}`}
       role="group"
       aria-label={label}
+      onKeyDown={(event) => event.key === "Escape" && show("")}
     >
       <span className="label" title={label}>
         {label}
@@ -251,12 +262,22 @@ export function Numbers({
         ? numbers
         : null;
 
-  const setPart = (place: number, text: string): Promise<boolean> =>
-    commit(
-      Array.from({ length: size }, (_, i) =>
-        i === place ? parseOne(text || "0") : (parts[i] ?? 0),
-      ),
+  // The next part may be typed before the recipe has told of this one.
+  const lastSent = useRef<Value[] | null>(null);
+  const known = spell(parts);
+  useEffect(() => {
+    if (spell(lastSent.current ?? []) === known) lastSent.current = null;
+  }, [known]);
+  async function setPart(place: number, text: string): Promise<boolean> {
+    const old = lastSent.current ?? parts;
+    const all = Array.from({ length: size }, (_, i) =>
+      i === place ? parseOne(text || "0") : (old[i] ?? 0),
     );
+    lastSent.current = spell(all) === known ? null : all;
+    const isTaken = await commit(all);
+    if (!isTaken) lastSent.current = null;
+    return isTaken;
+  }
   return (
     <>
       {isColour && (colour || value === undefined) && (

@@ -4,30 +4,47 @@ import { Settings2, Trash2 } from "lucide-react";
 import { type JSX, useState } from "react";
 
 import { act, send } from "../connection";
-import type { Parameter, Recipe, Step } from "../protocol";
+import { stepOf } from "../nodes";
+import type { Option, Parameter, Range } from "../protocol";
 import { get, useStore } from "../store";
-import { parseList, parseRows, spell, spellRows } from "../values";
+import { parseList, parseRows, sliderFor, spell, spellRows } from "../values";
 import { IconButton } from "../widgets";
 import { type Commit, Numbers, Row, TextField } from "./fields";
 
-/** Whether some option that takes a colour uses it. */
-function isColour({ name, numbers }: Parameter, recipe: Recipe, steps: Map<string, Step>): boolean {
-  const isUsedBy = (text: string): boolean => text.split(/\W+/).includes(name);
+/** The options that name a parameter, each with its text. */
+function usesOf(name: string): [Option, string][] {
+  const { recipe, steps } = get();
+  return recipe.nodes
+    .flatMap((node) =>
+      (stepOf(steps, node.step)?.options ?? []).map((option): [Option, string] => [
+        option,
+        spell(node.options[option.name]),
+      ]),
+    )
+    .filter(([, text]) => text.split(/\W+/).includes(name));
+}
+
+function isColour({ name, numbers }: Parameter): boolean {
   return (
     numbers.length === 3 &&
-    (/colou?r/i.test(name) ||
-      recipe.nodes.some((node) =>
-        steps
-          .get(node.step)
-          ?.options.some(
-            (option) => option.form === "R,G,B" && isUsedBy(spell(node.options[option.name])),
-          ),
-      ))
+    (/colou?r/i.test(name) || usesOf(name).some(([option]) => option.form === "R,G,B"))
   );
 }
 
+/** Without a range of its own, one that counts something moves in whole steps. */
+function rangeOf({ name, numbers: [value = 0], range }: Parameter): Range {
+  if (range) return range;
+  const counts = usesOf(name).some(
+    ([option, text]) => option.type === "integer" || new RegExp(`chi\\(.${name}.\\)`).test(text),
+  );
+  const usual = sliderFor(value);
+  return counts && Number.isInteger(value)
+    ? { ...usual, high: Math.max(usual.high, 10), increment: 1 }
+    : usual;
+}
+
 function Control({ parameter, commit }: { parameter: Parameter; commit: Commit }): JSX.Element {
-  const { name, source, numbers, range } = parameter;
+  const { name, source, numbers } = parameter;
   if (numbers.length === 0)
     return <TextField label={name} text={spell(source)} commit={(text) => commit({ text })} />;
   if (Array.isArray(source) && (source.length > 4 || source.some(Array.isArray)))
@@ -39,15 +56,15 @@ function Control({ parameter, commit }: { parameter: Parameter; commit: Commit }
         commit={(text) => commit(parseRows(text))}
       />
     );
-  const colour = isColour(parameter, get().recipe, get().steps);
+
   return (
     <Numbers
       label={name}
       size={numbers.length}
       value={source}
       numbers={numbers}
-      range={range}
-      isColour={colour}
+      range={rangeOf(parameter)}
+      isColour={isColour(parameter)}
       commit={commit}
     />
   );

@@ -1,0 +1,21 @@
+# The programs of an earlier release, from the folder RELEASE, against today's installed package.
+cmake_minimum_required(VERSION 3.22)
+project(kiln_releases LANGUAGES C CXX)
+find_package(kiln REQUIRED)
+
+file(GLOB sources ${RELEASE}/tools/examples/*.cpp ${RELEASE}/tests/package/*.cpp)
+set(first "")
+foreach(source ${sources})
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE kiln::kiln)
+  if(first)
+    target_precompile_headers(${name} REUSE_FROM ${first})
+  else()
+    target_precompile_headers(${name} PRIVATE <Eigen/Geometry>)
+    set(first ${name})
+  endif()
+endforeach()
+
+add_executable(c_test ${RELEASE}/tests/capi/c_test.c)
+target_link_libraries(c_test PRIVATE kiln::c m)
