@@ -65,7 +65,8 @@ def main() -> None:
     for threads in (1, 2):
         output = subprocess.check_output([sys.argv[1], str(threads)], text=True)
         cpp = {name: float(seconds) for name, seconds in map(str.split, output.splitlines())}
-        print(f"\n| Threads: {threads} | Python | Beside | Result | Target |\n|---|--:|---|--:|--:|")
+        print(f"\n| Threads: {threads} | Python | Beside | Result | Target |")
+        print("|---|--:|---|--:|--:|")
         if threads == 2:  # A limit has a cost of its own for each call, and these use one thread.
             print_calls(cpp)
         with kiln.threads(threads):

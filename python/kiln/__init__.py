@@ -7,7 +7,9 @@
 Each step that makes a model is a function here, and each other step is a method of Detail.
 """
 
-from . import _core, _steps  # noqa: F401  (_steps makes the functions and methods)
+# "X as X" tells type checkers that a name is public, which pyflakes does not know.
+# flake8: noqa: F401, F403
+from . import _core, _steps  # The second makes the functions and methods.
 from ._cards import CardSorter as CardSorter, DrawList as DrawList
 from ._collide import (Box as Box, BroadPhase as BroadPhase, Capsule as Capsule,
                        Collider as Collider, Contact as Contact, Pairs as Pairs, Sphere as Sphere,
@@ -23,7 +25,7 @@ from ._errors import (BadFileError as BadFileError, BusyError as BusyError, Canc
 from ._graph import Graph as Graph, Node as Node, Range as Range
 from ._history import History as History
 from ._host_steps import step as step
-from ._made import *  # noqa: F403
+from ._made import *
 from ._materials import Material as Material, Texture as Texture
 from ._rays import Hits as Hits, Raycaster as Raycaster
 from ._snapshot import DrawRange as DrawRange, Placements as Placements, Snapshot as Snapshot

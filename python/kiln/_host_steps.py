@@ -18,6 +18,7 @@ from ._options import spelled
 Function = TypeVar("Function", bound=Callable[..., Any])
 Body = Callable[[list[_core.Mesh], list[tuple[list[float], str] | None]], _core.Mesh]
 
+NONE_TYPE = type(None)
 TYPE_NAMES = {bool: "flag", int: "integer", float: "real", str: "text", Path: "path"}
 
 added: dict[str, tuple[str, Body]] = {}
@@ -33,7 +34,7 @@ def describe_option(parameter: inspect.Parameter, hint: Any) -> Json:
         parts = typing.get_args(hint)
         if typing.get_origin(hint) is Annotated:
             option["help"] = str(parts[1])
-        hint = next(part for part in parts if part is not type(None))
+        hint = parts[1] if parts[0] is NONE_TYPE else parts[0]
     if typing.get_origin(hint) is Literal:
         option.update(type="choice", choices=[str(each) for each in typing.get_args(hint)])
     elif typing.get_origin(hint) is tuple and set(typing.get_args(hint)) in ({int}, {float}):

@@ -1,4 +1,3 @@
-import os
 import shutil
 import sys
 from pathlib import Path
@@ -19,7 +18,7 @@ def recipes(root):
 @pytest.fixture(scope="session")
 def command():
     """The `kiln` program that came with the module."""
-    return shutil.which("kiln", path=f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    return shutil.which("kiln", path=Path(sys.executable).parent) or shutil.which("kiln")
 
 
 @pytest.fixture(autouse=True)

@@ -86,8 +86,8 @@ def test_godot_imports_the_gallery_and_the_village(recipes, tmp_path, monkeypatc
             max((part["P"] @ matrix[1, :3] + matrix[1, 3]).max() for part, matrix in parts),
             abs=1e-3), name
         # Godot keeps eight bits of each colour.
-        assert seen["red"] / corners == pytest.approx(
-            sum(part["Cd"][part.triangles, 0].sum() for part, _ in parts) / corners, abs=0.005), name
+        red = sum(part["Cd"][part.triangles, 0].sum() for part, _ in parts)
+        assert seen["red"] / corners == pytest.approx(red / corners, abs=0.005), name
         assert {each.material for part, _ in parts for each in part.ranges} - {""} <= set(
             seen["materials"]), name
 
