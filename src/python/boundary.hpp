@@ -111,7 +111,8 @@ template <class Scalar, class Vector>
 WritableView array_of(Vector values) {
   const void* data = values.data();
   const std::size_t rows = values.size();
-  return view_of<WritableView>(data, rows, sizeof(values[0]) / sizeof(Scalar), nb::dtype<Scalar>(),
+  constexpr std::size_t row_bytes = sizeof(values[0]);
+  return view_of<WritableView>(data, rows, row_bytes / sizeof(Scalar), nb::dtype<Scalar>(),
                                keep(std::move(values)));
 }
 

@@ -67,7 +67,7 @@ Mesh Mesh::copy() const {
   return other;
 }
 
-void Mesh::swap(Mesh& other) {
+void Mesh::trade_with(Mesh& other) {
   std::swap(reshape(), other.reshape());
   std::swap(family_, other.family_);
 }

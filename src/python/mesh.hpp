@@ -56,7 +56,7 @@ class Mesh {
 
   /// It shares the arrays, and Elements chosen so far are good for both.
   Mesh copy() const;
-  void swap(Mesh& other);
+  void trade_with(Mesh& other);
   bool is_related_to(const Mesh& other) const { return family_ == other.family_; }
 
   bool keeps_holes = false;

@@ -85,6 +85,7 @@ Chosen add_points(Mesh& mesh, const Block& positions) {
 template <class Table>
 std::vector<std::string> names_in(const Table& table) {
   std::vector<std::string> names;
+  names.reserve(table.size());
   for (const auto& entry : table) names.push_back(entry.first);
   return names;
 }
@@ -179,7 +180,7 @@ void bind_meshes(nb::module_& module) {
   type.def(nb::init<>());
   type.def_rw("keeps_holes", &Mesh::keeps_holes);
   type.def("copy", &Mesh::copy);
-  type.def("swap", &Mesh::swap);
+  type.def("swap", &Mesh::trade_with);
   type.def("is_related_to", &Mesh::is_related_to);
   type.def("has_holes", [](const Mesh& mesh) { return !mesh.read().is_compact(); });
   type.def("compact", [](Mesh& mesh) {

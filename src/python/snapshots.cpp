@@ -12,7 +12,8 @@ namespace {
 using impl::Packed;
 
 Snapshot compile_mesh(const Mesh& mesh, std::optional<std::vector<std::string>> attributes) {
-  const Detail detail = mesh.read();
+  const Mesh copy = mesh.copy();  // Other threads may go on changing the first.
+  const Detail& detail = copy.read();
   Snapshot snapshot;
   without_gil({}, [&](const Progress& /*progress*/) {
     snapshot = compile(detail, {.attributes = std::move(attributes)});

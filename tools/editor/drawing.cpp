@@ -96,7 +96,8 @@ Json add_stream(Parcel& parcel, const Snapshot& part, const std::string& name, N
   if (!stream || stream->info.type.storage == Storage::string) return nullptr;
   if (format == NumberFormat::float32 && stream->info.type == ValueType{Storage::float32, size})
     return parcel.add(stream->bytes);
-  const auto stride = static_cast<std::size_t>(size * (format == NumberFormat::float32 ? 4 : 2));
+  const std::size_t stride =
+      static_cast<std::size_t>(size) * (format == NumberFormat::float32 ? 4 : 2);
   std::vector<std::byte> bytes(stride * part.vertex_count());
   write_vertices(part, {.fields = {{name, format, size}}, .stride = stride}, bytes);
   return parcel.add(parcel.keep(std::move(bytes)));

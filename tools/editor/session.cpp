@@ -12,6 +12,29 @@ namespace {
 
 constexpr std::size_t most_rows = 500;
 
+Parcel drawing_for(const Model& model, const Json& question) {
+  const bool with_edges = question.value("withEdges", false);
+  if (question.value("colours", Json()).is_null())
+    return drawing_of(model.detail(), model.snapshot(), with_edges, {{"legend", nullptr}});
+  Detail coloured = model.detail();
+  const Json legend = show_as_colours(coloured, question["colours"]);
+  return drawing_of(coloured, compile_for_drawing(coloured), with_edges, {{"legend", legend}});
+}
+
+/// As the step `info --table` prints them.
+Json rows_for(const Model& model, const Json& question) {
+  const std::size_t first = question.at("first");
+  const std::size_t count = std::clamp<std::size_t>(question.at("count"), 1, most_rows);
+  const Registry own_steps;  // A host may have put another in its place.
+  StepCall call{.detail = model.detail()};
+  own_steps.run(Arguments(own_steps.at("info"))
+                    .set_flag("table")
+                    .set("domain", question.at("domain").get<std::string>())
+                    .set("group", fmt::format("{}-{}", first, first + count - 1)),
+                call);
+  return call.output;
+}
+
 }  // namespace
 
 Session::Session(const fs::path& file, const std::string& text, const Registry& steps,
@@ -91,29 +114,6 @@ void Session::change(const Json& question) {
   announce();
 }
 
-Parcel Session::drawing(const Model& model, const Json& question) const {
-  const bool with_edges = question.value("withEdges", false);
-  if (question.value("colours", Json()).is_null())
-    return drawing_of(model.detail(), model.snapshot(), with_edges, {{"legend", nullptr}});
-  Detail coloured = model.detail();
-  const Json legend = show_as_colours(coloured, question["colours"]);
-  return drawing_of(coloured, compile_for_drawing(coloured), with_edges, {{"legend", legend}});
-}
-
-/// As the step `info --table` prints them.
-Json Session::rows(const Model& model, const Json& question) const {
-  const std::size_t first = question.at("first");
-  const std::size_t count = std::clamp<std::size_t>(question.at("count"), 1, most_rows);
-  const Registry own_steps;  // A host may have put another in its place.
-  StepCall call{.detail = model.detail()};
-  own_steps.run(Arguments(own_steps.at("info"))
-                    .set_flag("table")
-                    .set("domain", question.at("domain").get<std::string>())
-                    .set("group", fmt::format("{}-{}", first, first + count - 1)),
-                call);
-  return call.output;
-}
-
 /// A format may write further files beside the first, and read textures. All are checked.
 Json Session::export_model(const Model& model, const Json& question) const {
   const fs::path file = folder_ / question.at("file").get<std::string>();
@@ -154,12 +154,12 @@ Parcel Session::answer(const std::string& name, const Json& question) {
   }
 
   const std::shared_ptr<const Model> model = cooker_.model(question.at("model"));
-  if (name == "drawing") return drawing(*model, question);
+  if (name == "drawing") return drawing_for(*model, question);
   if (name == "picture") return picture_of(model->snapshot(), question.at("key"), sandbox_);
   if (name == "outlines") return model->outlines(question);
   if (name == "pick") return as_parcel(model->pick(question));
   if (name == "labels") return as_parcel(model->labels(question));
-  if (name == "rows") return as_parcel(rows(*model, question));
+  if (name == "rows") return as_parcel(rows_for(*model, question));
   if (name == "export") return as_parcel(export_model(*model, question));
   throw Error(ErrorCode::not_found, "there is no such question");
 }

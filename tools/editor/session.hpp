@@ -28,8 +28,6 @@ class Session {
   Json state_after(std::uint64_t known);
   void change(const Json& question);
   void announce();
-  Parcel drawing(const Model& model, const Json& question) const;
-  Json rows(const Model& model, const Json& question) const;
   Json export_model(const Model& model, const Json& question) const;
 
   const Registry& steps_;
