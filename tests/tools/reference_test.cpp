@@ -22,7 +22,7 @@ TEST_CASE("a name from Houdini or Blender leads to its step") {
   const std::string extrude = run_kiln("help extrude", folder.path()).output;
   CHECK(run_kiln("help polyextrude", folder.path()).output.ends_with(extrude));
   CHECK(contains(run_kiln("help Merge_By-distance", folder.path()).output, "see 'fuse'"));
-  CHECK(contains(run_kiln("box solidify", folder.path()).errors, "see 'shell'"));
+  CHECK(contains(run_kiln("box solidify", folder.path()).errors, "did you mean 'shell'?"));
 
   const std::string page = run_kiln("help --names", folder.path()).output;
   CHECK(page == read_bytes(source_path("docs/names.md")));

@@ -102,8 +102,8 @@ std::string help_on(const std::string& topic, const Registry& registry,
 
 const Step& step_named(const std::string& word, const Registry& registry) {
   if (const auto found = counterparts_of(word); !registry.find(word) && !found.empty())
-    fail(ErrorCode::not_found, "there is no step '{}'; for {}'s {}, see '{}'", excerpt(word),
-         found[0].program, found[0].name, found[0].step);
+    fail(ErrorCode::not_found, "there is no step '{}'; did you mean '{}'? It is like {}'s {}",
+         excerpt(word), found[0].step, found[0].program, found[0].name);
   return registry.at(word);
 }
 
