@@ -114,7 +114,7 @@ def fill_slots(mesh: Any, detail: kiln.Detail, names: list[str], known: Collecti
     has_colours = "Cd" in mesh.color_attributes
     mesh.materials.clear()
     for name in names:
-        material = given.get(name) or earlier.get(name)
+        material: Any = given.get(name) or earlier.get(name)
         source = detail.materials.get(name, kiln.Material())
         version = hashlib.sha256(pickle.dumps((source, has_colours))).hexdigest()
         is_own = material and name not in given and material.get(MADE_FOR) == name
