@@ -20,6 +20,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.hpp"
 #include "editor/page.hpp"
 #include "editor/server.hpp"
 
@@ -57,7 +58,7 @@ Start start_for(fs::path file, const Registry& steps) {
   file = canonical(file.parent_path()) / file.filename();
   if (!file.has_extension() && !exists(file)) file += ".json";
   std::string extension = file.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](char c) { return c | ' '; });
+  std::ranges::transform(extension, extension.begin(), impl::to_lower);
   if (!extension.empty() && !extension.starts_with(".json")) return start_for_model(file, steps);
   return {file, Graph::from_text().text()};
 }

@@ -101,7 +101,8 @@ std::string help_on(const std::string& topic, const Registry& registry,
 }
 
 const Step& step_named(const std::string& word, const Registry& registry) {
-  if (const auto found = counterparts_of(word); !registry.find(word) && !found.empty())
+  if (const Step* step = registry.find(word)) return *step;
+  if (const auto found = counterparts_of(word); !found.empty())
     fail(ErrorCode::not_found, "there is no step '{}'; did you mean '{}'? It is like {}'s {}",
          excerpt(word), found[0].step, found[0].program, found[0].name);
   return registry.at(word);

@@ -134,6 +134,16 @@ std::vector<std::string> inputs_of(const Node& node, const Networks& networks) {
   return names;
 }
 
+/// The names of a node's inputs, with `to` in each place that `from` feeds.
+std::vector<std::string> inputs_after_swap(const Node& user, const Networks& networks,
+                                           const Node& from, const std::string& to) {
+  std::vector<std::string> names = inputs_of(user, networks);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    if (&linked_node(networks, user.inputs[i]) == &from) names[i] = to;
+  }
+  return names;
+}
+
 /// Wherever the text names a node as an input or an output, it gets another name instead.
 void redirect(const Recipe& recipe, const NodePlace& from, const std::string& to,
               std::string& text) {
@@ -148,11 +158,7 @@ void redirect(const Recipe& recipe, const NodePlace& from, const std::string& to
              "{} could not use '{}', since its loop has another of that name", context_of(user),
              excerpt(to));
     }
-    std::vector<std::string> inputs = inputs_of(user, networks);
-    for (std::size_t i = 0; i < inputs.size(); ++i) {
-      if (is_it(user.inputs[i])) inputs[i] = to;
-    }
-    write_inputs(text, keys, inputs);
+    write_inputs(text, keys, inputs_after_swap(user, networks, from.node(), to));
   };
   for_each_node({&recipe.nodes}, {}, "", turn);
   if (&output_beside(recipe, from) == &from.node() && has_member(text, from.owner / "output"))
@@ -196,12 +202,12 @@ OptionValue Graph::parameter(std::string_view name) const {
 }
 
 RecipeValue Graph::parameter_source(std::string_view name) const {
-  state_->parameter(name);
+  state_->require_parameter(name);
   return RecipeValue::from_json(state_->recipe().parameters[std::string(name)].dump());
 }
 
 std::optional<ParameterRange> Graph::parameter_range(std::string_view name) const {
-  state_->parameter(name);
+  state_->require_parameter(name);
   const auto found = state_->recipe().ranges.find(name);
   return found == state_->recipe().ranges.end() ? std::nullopt : std::optional(found->second);
 }
@@ -326,11 +332,8 @@ void Graph::remove(std::string_view node) {
       fail(ErrorCode::invalid_argument,
            "{} could not use '{}' instead, since its loop has another of that name",
            context_of(user), excerpt(heir->name));
-    std::vector<std::string> inputs;
-    inputs.reserve(user.inputs.size());
-    for (const NodeLink link : user.inputs)
-      inputs.push_back(is_doomed(link) ? heir->name : linked_node(networks, link).name);
-    write_inputs(edited, owner / "nodes" / user.name, inputs);
+    write_inputs(edited, owner / "nodes" / user.name,
+                 inputs_after_swap(user, networks, doomed, heir->name));
   };
   for_each_node({&state_->recipe().nodes}, {}, "", bypass);
 
@@ -392,7 +395,7 @@ void Graph::add_parameter(std::string_view name, const RecipeValue& value) {
 }
 
 void Graph::remove_parameter(std::string_view name) {
-  state_->parameter(name);
+  state_->require_parameter(name);
   std::string edited = text();
   impl::erase_member(edited, {"parameters", std::string(name)});
   state_->replace_text(std::move(edited));

@@ -96,6 +96,14 @@ NodePlace LiveRecipe::at(std::string_view name) const {
 OptionValue LiveRecipe::parameter(std::string_view name) const {
   const Scope scope = recipe_.scope();
   if (const auto found = scope.find(name); found != scope.end()) return found->second;
+  refuse_parameter(name, scope);
+}
+
+void LiveRecipe::require_parameter(std::string_view name) const {
+  if (!recipe_.parameters.contains(name)) refuse_parameter(name, recipe_.scope());
+}
+
+void LiveRecipe::refuse_parameter(std::string_view name, const Scope& scope) const {
   std::vector<std::string> names;
   for (const auto& [known, unused] : scope) names.push_back(known);
   fail(ErrorCode::not_found, "{} has no parameter '{}'{}", label_, excerpt(name),

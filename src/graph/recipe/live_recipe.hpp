@@ -43,6 +43,8 @@ class LiveRecipe {
 
   /// Throws `not_found`.
   OptionValue parameter(std::string_view name) const;
+  /// The same check, without working out any value.
+  void require_parameter(std::string_view name) const;
   void set_parameter(const std::string& name, RecipeJson value);
   void set_input(std::string_view node, Detail detail);
   /// Turns to an edited text, or throws and stays as it is. The options of the node `edited` are
@@ -53,6 +55,7 @@ class LiveRecipe {
   CookResult cook(const CookOptions& options, NodeContext* outer = nullptr);
 
  private:
+  [[noreturn]] void refuse_parameter(std::string_view name, const Scope& scope) const;
   struct Kept {
     std::string key;
     std::uint64_t serial = 0;
