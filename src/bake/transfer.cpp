@@ -1,15 +1,12 @@
 #include "geo/attributes/transfer.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include <kiln/bake/transfer.hpp>
 
 #include "bake/bake_options.hpp"
-#include "bake/run_bake.hpp"
-#include "bake/surface_colour.hpp"
+#include "bake/transfer_source.hpp"
 #include "base/options.hpp"
-#include "base/text.hpp"
 #include "geo/attributes/numbers.hpp"
 #include "geo/attributes/skin.hpp"
 #include "geo/attributes/writing.hpp"
@@ -17,67 +14,17 @@
 #include "geo/edit/combine.hpp"
 #include "geo/edit/namesakes.hpp"
 #include "geo/select/queries.hpp"
-#include "ops/attributes/nearest.hpp"
 #include "ops/scene/packing.hpp"
 #include "ops/surface/normals.hpp"
-#include "ray/closest_point.hpp"
 
 namespace kiln {
 namespace impl {
 namespace {
 
-/// A place on the source; `triangle` is `no_slot` for none.
-struct Found {
-  std::uint32_t triangle = no_slot;
-  Vec3 weights = Vec3::Zero();
-};
-
-std::vector<const Attribute*> attributes_named(const Store& source, const std::string& names) {
-  std::vector<const Attribute*> chosen;
-  const auto choose = [&](const Attribute& attribute) {
-    if (std::ranges::count(chosen, &attribute) == 0) chosen.push_back(&attribute);
-  };
-  std::istringstream words(names);
-  for (std::string word; words >> word;) {
-    if (word.find_first_of("*?") == std::string::npos) {
-      if (!source.find(word))
-        fail(ErrorCode::not_found, "the source has no attribute '{}'", excerpt(word));
-      choose(source.at(word));
-      continue;
-    }
-    for (const Table* table :
-         {&source.points, &source.vertices, &source.primitives, &source.detail}) {
-      for (const Attribute& attribute : table->attributes) {
-        if (attribute.info.name != standard::position &&
-            matches_wildcards(attribute.info.name, word))
-          choose(source.at(attribute.info.name));
-      }
-    }
-  }
-  if (chosen.empty())
-    fail(ErrorCode::not_found, "no attribute of the source matches '{}'", excerpt(names));
-  // Positions go last, since the others are found by them.
-  std::stable_partition(chosen.begin(), chosen.end(), [](const Attribute* each) {
-    return each->info.name != standard::position;
-  });
-  return chosen;
-}
-
 class Transfer {
  public:
   Transfer(const Detail& source, const TransferOptions& options)
-      : from_(store_of(source)),
-        options_(options),
-        scene_(compile_positions(source), {.progress = part_of(options.progress, 0, 0)}) {
-    if (scene_.snapshot().triangle_count() > 0) return;
-    if (options.texture.size)
-      fail(ErrorCode::invalid_argument, "a texture needs a source with polygons");
-    if (options.search == Search::normal || options.fit == Fit::surface)
-      fail(ErrorCode::invalid_argument,
-           "the source has no polygons, so only the closest search and the fit at points will do");
-    if (curves_.emplace(from_).is_empty())
-      fail(ErrorCode::invalid_argument, "the source has no points");
-  }
+      : from_(store_of(source)), options_(options), source_(source, options) {}
 
   /// Returns how many elements found nothing.
   std::size_t copy(Store& to, Attribute attribute, const Progress& progress) {
@@ -90,9 +37,9 @@ class Transfer {
     const Domain asked = asking_domain(to, attribute.info.domain);
     if (asked == Domain::detail) return to.replace_everywhere(attribute), 0;
 
-    const std::vector<Found>& places = places_of(to, asked, progress);
-    const auto hits = static_cast<std::size_t>(
-        std::ranges::count_if(places, [](const Found& each) { return each.triangle != no_slot; }));
+    const std::vector<SourcePlace>& places = places_of(to, asked, progress);
+    const auto hits = static_cast<std::size_t>(std::ranges::count_if(
+        places, [](const SourcePlace& each) { return each.triangle != no_slot; }));
     const Domain domain = hits == to.table(asked).live ? asked : domain_for_both(existing, asked);
     Attribute& target = place_attribute(to, attribute, domain);
     target.info.role = attribute.info.role;
@@ -102,9 +49,9 @@ class Transfer {
     const bool is_in_skin =
         skin && (attribute.info == skin->joints.info || attribute.info == skin->weights.info);
     const auto write = [&](std::uint32_t row) {
-      const Found& place = places[domain == asked ? row : to.row_of(row, asked)];
+      const SourcePlace& place = places[domain == asked ? row : to.row_of(row, asked)];
       if (place.triangle == no_slot) return;
-      const Triangle sources = rows_of(place, attribute.info.domain);
+      const Triangle sources = source_.rows_of(place, attribute.info.domain);
       if (sources[0] == no_slot) return;
       std::byte* out = rows + row * target.values.stride();
       blend(attribute, sources, place.weights.data(), out);
@@ -129,102 +76,23 @@ class Transfer {
   void fit(Detail& detail, const Attribute& attribute, const BakeOptions& options) const {
     const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
       return [&](const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
-        const Found place = find(site, surface, scratch);
+        const SourcePlace place = source_.find(site, surface, scratch);
         if (place.triangle == no_slot) return std::nullopt;
-        return Reading{blend_corners(from_, attribute, vertices_of(place), place.weights)};
+        return Reading{blend_corners(from_, attribute, source_.vertices_of(place), place.weights)};
       };
     };
     run_own_bake(detail, {attribute.info.name, quantity_of(attribute.info), prepare}, options);
   }
 
-  /// `attribute` is null for all of the source's colour.
-  TextureResult bake_texture(Detail& detail, const Attribute* attribute,
-                             const BakeOptions& options) const {
-    const SurfaceColour colour(from_, Packed::of(scene_.snapshot()));
-    const auto prepare = [&](const Surface& surface, std::size_t /*rays*/) -> Tracer {
-      return [&](const Site& site, TraceScratch& scratch) -> std::optional<Reading> {
-        const Found place = find(site, surface, scratch);
-        if (place.triangle == no_slot) {
-          ++scratch.misses;
-          return std::nullopt;
-        }
-        return Reading{attribute
-                           ? blend_corners(from_, *attribute, vertices_of(place), place.weights)
-                           : colour.at(place.triangle, place.weights)};
-      };
-    };
-    Bake bake{standard::colour, {Quantity::Kind::paint, 4}, prepare};
-    bake.usual_slot = attribute ? std::string_view(attribute->info.name) : core_slots[0];
-    if (attribute) bake.quantity = quantity_of(attribute->info);
-    bake.texel_grid = 2;
-    return run_own_bake(detail, bake, options).texture;
-  }
-
  private:
-  static Quantity quantity_of(const AttributeInfo& info) {
-    return {info.role == Role::normal ? Quantity::Kind::direction : Quantity::Kind::plain,
-            info.type.size};
-  }
-
-  Found find(const Site& site, const Surface& surface, TraceScratch& scratch) const {
-    const Vec3 position = site.origin + surface.scene.shift();
-    return find(position, position, site.normal, scratch.crossings);
-  }
-
   /// A cloud has only points to put values on.
   static Domain asking_domain(const Store& to, Domain domain) {
     return to.primitives.live == 0 && domain != Domain::detail ? Domain::point : domain;
   }
 
-  const Triangle& vertices_of(const Found& place) const {
-    return Packed::of(scene_.snapshot()).triangle_vertices[place.triangle];
-  }
-
-  /// An unused point has a row only among the points and in the detail.
-  Triangle rows_of(const Found& place, Domain domain) const {
-    if (domain == Domain::detail) return {};
-    if (curves_ && domain == Domain::point) return curves_->part(place.triangle).points;
-    Triangle rows = curves_ ? curves_->part(place.triangle).vertices : vertices_of(place);
-    for (std::uint32_t& each : rows) {
-      if (each != no_slot) each = from_.row_of(each, domain);
-    }
-    return rows;
-  }
-
-  /// Picks the triangle by `inside`, and the place on it by `position`.
-  Found find(const Vec3& position, const Vec3& inside, const Vec3& normal,
-             std::vector<Crossing>& crossings) const {
-    if (curves_) {
-      const auto nearest = curves_->find(position, options_.distance);
-      return nearest ? Found{nearest->part, nearest->weights} : Found{};
-    }
-    const Vec3 origin = inside - scene_.shift();
-    if (!is_traceable(origin)) return {};
-    std::uint32_t triangle = no_slot;
-    Vec3 aim = position - scene_.shift();
-    if (options_.search == Search::closest) {
-      if (const auto closest = find_closest(scene_, origin, options_.distance))
-        triangle = closest->triangle;
-    } else if (const Vec3 along = unit_or(normal, Vec3::Zero()); !along.isZero(0)) {
-      float nearest = unlimited;
-      for (const float sign : {1.0F, -1.0F}) {
-        scene_.all_crossings({origin, sign * along, 0, options_.distance}, crossings);
-        for (const Crossing& hit : crossings) {
-          if (hit.is_exit != (sign > 0) ||
-              std::pair(hit.distance, hit.triangle) > std::pair(nearest, triangle))
-            continue;
-          nearest = hit.distance;
-          triangle = hit.triangle;
-          aim = position - scene_.shift() + sign * nearest * along;
-        }
-      }
-    }
-    if (triangle == no_slot) return {};
-    return {triangle, nearest_on(scene_, triangle, aim).weights.cast<float>()};
-  }
-
-  const std::vector<Found>& places_of(const Store& to, Domain domain, const Progress& progress) {
-    std::vector<Found>& places = places_[static_cast<std::size_t>(domain)];
+  const std::vector<SourcePlace>& places_of(const Store& to, Domain domain,
+                                            const Progress& progress) {
+    std::vector<SourcePlace>& places = places_[static_cast<std::size_t>(domain)];
     if (!places.empty()) return places;
     const Selected selected(to, options_.group, domain);
     selected_counts_[static_cast<std::size_t>(domain)] = selected.size();
@@ -246,7 +114,7 @@ class Transfer {
                 ? Vec3::Zero()
                 : normals->data<Vec3>()[normals->info.domain == domain ? slot
                                                                        : to.vertex_points[slot]];
-        places[slot] = find(position, inside, normal, crossings);
+        places[slot] = source_.find(position, inside, normal, crossings);
       }
       meter.advance(end - begin);
     });
@@ -275,9 +143,8 @@ class Transfer {
 
   const Store& from_;
   const TransferOptions& options_;
-  Scene scene_;
-  std::optional<NearestFinder> curves_;  // For a source with no polygons.
-  std::array<std::vector<Found>, 3> places_;
+  TransferSource source_;
+  std::array<std::vector<SourcePlace>, 3> places_;
   std::array<std::size_t, 3> selected_counts_{};
 };
 
@@ -287,60 +154,6 @@ bool can_be_fitted(const AttributeInfo& info) {
       info.role != Role::texcoord && info.role != Role::quaternion && info.role != Role::edge;
   return varies && is_smooth && is_real(info.type.storage) && info.type.size <= 4 &&
          info.name != standard::position && info.name != standard::normal;
-}
-
-/// An engine would multiply the texture by them.
-void clear_vertex_colours(Detail& detail, const Selection& group) {
-  Store& store = store_of(detail);
-  const Selected baked(store, group, Domain::primitive);
-  const Selected corners(
-      convert(store, baked.members(), ElementKind::primitive, ElementKind::vertex));
-  for (const char* name : {standard::colour, standard::alpha}) {
-    const Attribute* old = store.find(name);
-    if (!old || !is_real(old->info.type.storage)) continue;
-    if (baked.size() == store.primitives.live) {
-      while (const Attribute* next = store.find(name))
-        detail.remove_attribute(next->info.domain, name);
-      continue;
-    }
-    const ValueType type = old->info.type;
-    std::byte* rows = output_attribute(store, Domain::vertex, name, type).values.change(0, 0);
-    for (const std::uint32_t vertex : corners) {
-      for (int i = 0; i < type.size; ++i) write_number(type, rows, vertex, i, 1);
-    }
-  }
-}
-
-TextureResult transfer_to_textures(Detail& detail, const Detail& source,
-                                   const TransferOptions& options) {
-  // A source has a colour even without the attribute.
-  const Store& from = store_of(source);
-  std::vector<const Attribute*> attributes{nullptr};
-  if (options.attributes != standard::colour)
-    attributes = attributes_named(from, options.attributes);
-  if (attributes.size() > 1 && !options.texture.slot.empty())
-    fail(ErrorCode::invalid_argument, "one slot cannot take {} attributes", attributes.size());
-  for (const Attribute*& each : attributes) {
-    if (each && each->info.name == standard::colour) each = nullptr;
-    if (each && (each->info.type.storage == Storage::string || each->info.type.size > 4))
-      fail(ErrorCode::type_mismatch, "'{}' is {}, and a texture holds up to 4 numbers",
-           excerpt(each->info.name), name_of(each->info.type));
-  }
-
-  const Transfer transfer(source, options);
-  TextureResult total;
-  for (std::size_t i = 0; i < attributes.size(); ++i) {
-    const std::size_t images = total.images;
-    total = transfer.bake_texture(detail, attributes[i],
-                                  {.group = options.group,
-                                   .progress = nth_part_of(options.progress, i, attributes.size()),
-                                   .texture = options.texture});
-    total.images += images;
-  }
-  const bool is_for_colour = options.texture.slot.empty() || options.texture.slot == core_slots[0];
-  if (is_for_colour && total.images > 0 && std::ranges::count(attributes, nullptr) > 0)
-    clear_vertex_colours(detail, options.group);
-  return total;
 }
 
 }  // namespace

@@ -41,16 +41,6 @@ bool find_node(const std::vector<Node>& nodes, std::string_view name, NodePlace&
   return false;
 }
 
-std::string spelled(const RecipeJson& value) {
-  if (value.is_number()) return RecipeValue(value.get<double>()).json();
-  if (value.is_string() || value.is_object())
-    return value.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
-  if (!value.is_array()) return value.dump();
-  std::string items;
-  for (const RecipeJson& item : value) items += (items.empty() ? "" : ", ") + spelled(item);
-  return '[' + items + ']';
-}
-
 /// Options that depend on the round or the piece of a loop can be checked only as it cooks.
 void check_edited(const Recipe& recipe, const NodePlace& place) {
   const Node& node = place.node();
@@ -115,7 +105,7 @@ void LiveRecipe::set_parameter(const std::string& name, RecipeJson value) {
   if (size == 0 && value.is_string()) value = {{"text", value}};
   std::string text = text_;
   const KeyPath keys{"parameters", name};
-  set_member(text, recipe_.ranges.contains(name) ? keys / "value" : keys, spelled(value));
+  set_member(text, recipe_.ranges.contains(name) ? keys / "value" : keys, spaced(value));
 
   // The nodes are as they were, so only the parameters are read again.
   std::swap(recipe_.parameters[name], value);

@@ -78,3 +78,7 @@ class LiveRecipe {
 };
 
 }  // namespace kiln::impl
+
+struct kiln::Graph::State : impl::LiveRecipe {
+  using LiveRecipe::LiveRecipe;
+};

@@ -16,10 +16,11 @@ std::string json_list(const Numbers& numbers) {
   return fmt::format("[{}]", fmt::join(numbers.begin(), numbers.end(), ", "));
 }
 
-/// On one line, with spaces as a person writes them.
+}  // namespace
+
 std::string spaced(const RecipeJson& json) {
   if (json.is_number_float()) return RecipeValue(json.get<double>()).json();
-  if (!json.is_structured()) return json.dump();
+  if (!json.is_structured()) return json.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
   std::vector<std::string> parts;
   for (const auto& item : json.items())
     parts.push_back((json.is_object() ? json_string(item.key()) + ": " : "") +
@@ -28,7 +29,6 @@ std::string spaced(const RecipeJson& json) {
   return json.is_object() ? '{' + joined + '}' : '[' + joined + ']';
 }
 
-}  // namespace
 }  // namespace impl
 
 RecipeValue::RecipeValue(bool flag) : json_(flag ? "true" : "false") {}

@@ -1,11 +1,9 @@
-// The steps that write attributes from rays.
+// The steps that measure a model with rays: occlusion, thickness, curvature and light.
 
 #include "graph/steps/bake_steps.hpp"
 
 #include <fmt/core.h>
 
-#include <kiln/bake/paint.hpp>
-#include <kiln/bake/transfer.hpp>
 #include <kiln/snapshot/compile.hpp>
 
 #include "bake/bake_options.hpp"
@@ -15,7 +13,6 @@
 #include "geo/scene/set_aside.hpp"
 #include "graph/steps/built_in.hpp"
 #include "io/formats.hpp"
-#include "io/images/textures.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -182,10 +179,6 @@ bool has_hues(const Detail& detail) {
   return has_some({"", &detail}) || std::ranges::any_of(all_prototypes(detail), has_some);
 }
 
-void add_textures(Detail& detail, TextureUse use, Warnings& warnings) {
-  std::ranges::copy(load_textures_for(detail, use), std::back_inserter(warnings));
-}
-
 /// Turns what the options name by files and bits into what a bake takes.
 template <class Options>
 void load_scene(Options& options, Detail& detail, Warnings& warnings) {
@@ -205,27 +198,6 @@ void load_scene(Options& options, Detail& detail, Warnings& warnings) {
   if (!options.source_file.empty())
     options.source = std::make_shared<const Detail>(load_model(options.source_file));
   if (options.mask) options.filter = Filter{.category = ~0U, .mask = *options.mask};
-}
-
-void warn_of_layout(const TextureResult& result, const std::string& uv, Warnings& warnings) {
-  const auto warn = [&](float share, std::string_view fault) {
-    if (share < 0.001F) return;
-    warnings.push_back(
-        fmt::format("{:.3g}% of the polygons' area in '{}' {}; 'unwrap' makes a layout to bake to",
-                    100 * share, uv, fault));
-  };
-  warn(result.overlapping, "overlaps other polygons, and shows their values");
-  warn(result.outside, "lies off the image");
-  warn(result.unmapped, "is missing from the layout");
-  if (result.crowded > 0.1F && result.overlapping < 0.001F)
-    warnings.push_back(
-        fmt::format("charts of '{}' are under a texel apart, and bleed into each other; 'unwrap' "
-                    "or 'pack-uv' for this --size",
-                    uv));
-  if (result.missed > 0.005F)
-    warnings.push_back(fmt::format(
-        "{:.3g}% of the texels found nothing on the source; a greater distance may reach it",
-        100 * result.missed));
 }
 
 template <class Options>
@@ -256,75 +228,32 @@ BakeResult run_bake_step(StepCall& call, Options& options) {
   return result;
 }
 
-TransferResult run_transfer(StepCall& call, const TransferOptions& options) {
-  Detail source = call.others[0];
-  Detail detail = call.detail;
-  if (options.texture.size) add_textures(source, TextureUse::colour, call.warnings);
-  if (options.texture.slot.find('.') != std::string::npos)
-    add_textures(detail, TextureUse::all, call.warnings);
-  const TransferResult result = transfer_attributes(detail, source, options);
-  call.detail = std::move(detail);
-  warn_of_layout(result.texture, options.texture.uv, call.warnings);
-  if (result.missed > 0)
-    call.warnings.push_back(
-        fmt::format("{} elements found nothing to take values from", result.missed));
-  return result;
-}
-
-TextureResult run_bake_normals(StepCall& call, const BakeNormalsOptions& options) {
-  const TextureResult result = bake_normals(call.detail, call.others[0], options);
-  warn_of_layout(result, options.texture.uv, call.warnings);
-  return result;
-}
-
-struct TextureStep : SampleTextureOptions {
-  void describe(OptionList& list) {
-    SampleTextureOptions::describe(list);
-    list.add(file, "image", "FILE",
-             "PNG, JPEG, TGA or BMP; each material's colour texture if not given",
-             {.is_path = true});
-  }
-
-  std::string file;
-};
-
-void run_sample_texture(StepCall& call, TextureStep& options) {
-  if (options.file.empty()) {
-    call.warnings = load_textures_for(call.detail, TextureUse::colour);
-  } else {
-    options.image = std::make_shared<Image>(load_image(options.file, call.detail.limits()));
-  }
-  sample_texture(call.detail, options);
-}
-
-ProjectResult run_project(StepCall& call, const ProjectOptions& options) {
-  ProjectResult result = project(call.detail, call.others[0], options);
-  if (!result.missed.empty() && options.new_group.empty())
-    call.warnings.push_back(fmt::format("{} points missed the surface, and stay where they were",
-                                        result.missed.size()));
-  return result;
-}
-
-struct PaintStep : PaintOptions {
-  void describe(OptionList& list) {
-    list.add(ray.origin, "origin", "X,Y,Z", "Where the ray starts");
-    list.add(ray.direction, "direction", "X,Y,Z", "Where it goes", a_direction);
-    PaintOptions::describe(list);
-  }
-
-  Ray ray;
-};
-
-PaintResult run_paint(StepCall& call, const PaintStep& options) {
-  const Raycaster raycaster(compile_positions(call.detail));
-  PaintResult result = paint(call.detail, raycaster, options.ray, options);
-  if (result.painted == 0)
-    call.warnings.emplace_back(result.hit ? "the brush covers no element, so nothing was painted"
-                                          : "the ray hit nothing, so nothing was painted");
-  return result;
-}
-
 }  // namespace
+
+void add_textures(Detail& detail, TextureUse use, Warnings& warnings) {
+  std::ranges::copy(load_textures_for(detail, use), std::back_inserter(warnings));
+}
+
+void warn_of_layout(const TextureResult& result, const std::string& uv, Warnings& warnings) {
+  const auto warn = [&](float share, std::string_view fault) {
+    if (share < 0.001F) return;
+    warnings.push_back(
+        fmt::format("{:.3g}% of the polygons' area in '{}' {}; 'unwrap' makes a layout to bake to",
+                    100 * share, uv, fault));
+  };
+  warn(result.overlapping, "overlaps other polygons, and shows their values");
+  warn(result.outside, "lies off the image");
+  warn(result.unmapped, "is missing from the layout");
+  if (result.crowded > 0.1F && result.overlapping < 0.001F)
+    warnings.push_back(
+        fmt::format("charts of '{}' are under a texel apart, and bleed into each other; 'unwrap' "
+                    "or 'pack-uv' for this --size",
+                    uv));
+  if (result.missed > 0.005F)
+    warnings.push_back(fmt::format(
+        "{:.3g}% of the texels found nothing on the source; a greater distance may reach it",
+        100 * result.missed));
+}
 
 ProgressiveStep::ProgressiveStep(std::string_view name, const Arguments& arguments, Detail detail,
                                  const Progress& progress, Warnings& warnings) {
@@ -378,31 +307,6 @@ void add_bake_steps(Section section) {
        "torus colour --colour 0.8,0.3,0.1 bake-light --combine multiply --ground -0.2 save "
        "ring.glb"},
       run_bake_step<LightStep>);
-  section.seeing_through().add(
-      {.name = "bake-normals",
-       .summary = "Bakes a normal map, which shades the model below as the top one is shaded.",
-       .example = "sphere --rows 6 --columns 8 unwrap --size 64 sphere bake-normals --texture 64 "
-                  "save ball.glb",
-       .inputs = 2},
-      run_bake_normals);
-  section.add({.name = "transfer",
-               .summary = "Takes attributes from the surface of the top model, for the one below.",
-               .example = "sphere --rows 6 sphere colour-ramp transfer --fit surface save ball.glb",
-               .inputs = 2},
-              run_transfer);
-  section.in_each_prototype().add(
-      {"sample-texture", "Reads a texture at uv into Cd, and its transparency into Alpha.",
-       "torus render ring.png grid sample-texture --image ring.png save picture.glb"},
-      run_sample_texture);
-  section.as_points().add(
-      {.name = "project",
-       .summary = "Drops the points of the model below onto the surface of the top one.",
-       .example = "grid transform --translate 0,2,0 sphere --radius 1 project save cloth.obj",
-       .inputs = 2},
-      run_project);
-  section.add({"paint", "Paints where a ray hits.",
-               "sphere paint --origin 0,0,2 --direction 0,0,-1 --radius 0.3 save ball.glb"},
-              run_paint);
 }
 
 }  // namespace kiln::impl

@@ -34,6 +34,7 @@ void add_built_in_steps(Registry& registry) {
   add_surface_steps({registry, "Normals and game meshes"});
   add_uv_steps({registry, "Texture layout"});
   add_bake_steps({registry, "Baking"});
+  add_transfer_steps({registry, "Baking"});
   add_card_steps({registry, "Sprite cards"});
   add_collide_steps({registry, "Collision"});
 }

@@ -104,6 +104,7 @@ void add_surface_steps(Section section);
 void add_solid_steps(Section section);
 void add_uv_steps(Section section);
 void add_bake_steps(Section section);
+void add_transfer_steps(Section section);
 void add_card_steps(Section section);
 void add_collide_steps(Section section);
 

@@ -1,8 +1,5 @@
 #include <algorithm>
 
-#include "base/fail.hpp"
-#include "base/text.hpp"
-#include "geo/attributes/arrays.hpp"
 #include "geo/attributes/transfer.hpp"
 #include "geo/scene/hierarchy.hpp"
 #include "geo/scene/instances.hpp"
@@ -10,13 +7,12 @@
 #include "geo/store/edges.hpp"
 #include "io/export.hpp"
 #include "io/formats.hpp"
-#include "io/houdini/geo_arrays.hpp"
+#include "io/houdini/geo_attribute_writer.hpp"
 #include "io/houdini/geo_bytes.hpp"
 #include "io/houdini/geo_compression.hpp"
 #include "io/houdini/geo_encoder.hpp"
 #include "io/houdini/geo_materials.hpp"
 #include "io/houdini/geo_schema.hpp"
-#include "io/raw_numbers.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -36,15 +32,16 @@ struct GeoFile {
 };
 
 /// Writes one document: that of the Detail, or of a prototype.
-class GeoWriter {
+class GeoWriter : GeoSpeller {
  public:
   GeoWriter(GeoFile& file, const Store& store)
-      : file_(file),
+      : GeoSpeller(file.out),
+        file_(file),
         job_(file.job),
         store_(store),
-        out_(file.out),
         folder_(file.folder),
         progress_(file.progress),
+        attributes_(file.out, file.job),
         instances_(store) {
     for (const Domain domain : {Domain::point, Domain::primitive, Domain::detail})
       order_of(domain).sources = Selected(all_of(store_.table(domain))).release();
@@ -85,44 +82,8 @@ class GeoWriter {
   }
 
  private:
-  using Options = std::vector<std::pair<std::string, std::string_view>>;
-
   Origins& order_of(Domain domain, Role role = Role::none) {
     return role == Role::edge ? edge_order_ : orders_[static_cast<std::size_t>(domain)];
-  }
-
-  template <class... Values>
-  void put(const Values&... values) {
-    const auto one = [&]<class T>(const T& value) {
-      if constexpr (std::is_same_v<T, bool>) {
-        out_.boolean(value);
-      } else if constexpr (std::is_integral_v<T>) {
-        out_.integer(static_cast<std::int64_t>(value));
-      } else {
-        out_.text(value);
-      }
-    };
-    (one(values), ...);
-  }
-  template <class Body>
-  void list(const Body& body) {
-    out_.open('[');
-    body();
-    out_.close();
-  }
-  template <class Body>
-  void object(const Body& body) {
-    out_.open('{');
-    body();
-    out_.close();
-  }
-  void put_integers(std::span<const std::uint32_t> values) {
-    out_.numbers(Storage::int32, std::as_bytes(values));
-  }
-
-  static std::string_view storage_name(Storage storage) {
-    return std::array{"fpreal32", "fpreal64", "int32", "int64",
-                      "int32"}[static_cast<std::size_t>(storage)];
   }
 
   void write_topology() {
@@ -142,168 +103,21 @@ class GeoWriter {
     if (store_.table(domain.domain).attributes.empty() && !has_materials) return;
     put(domain.attributes);
     list([&] {
-      for (const Attribute& attribute : store_.table(domain.domain).attributes)
-        write_attribute(attribute);
+      for (const Attribute& attribute : store_.table(domain.domain).attributes) {
+        report(progress_, 0.5F);
+        attributes_.write_attribute(attribute, order_of(domain.domain, attribute.info.role));
+      }
       if (has_materials) write_materials();
     });
   }
 
-  void write_header(std::string_view name, std::string_view kind, const Options& options) {
-    list([&] {
-      put("scope", "public", "type", kind, "name", name, "options");
-      object([&] {
-        for (const auto& option : options)
-          put(option.first), object([&] { put("type", "string", "value", option.second); });
-      });
-    });
-  }
-
-  void write_table(ValueType type, std::span<const std::byte> rows) {
-    list([&] {
-      put("size", type.size, "storage", storage_name(type.storage));
-      if (out_.is_binary())
-        return put("pagesize", 1024, "rawpagedata"), out_.numbers(type.storage, rows);
-      put(type.size == 1 ? "arrays" : "tuples");
-      list([&] {
-        const std::size_t stride = component_bytes(type.storage) * type.size;
-        if (type.size == 1) return out_.numbers(type.storage, rows);
-        for (std::size_t i = 0; i < rows.size(); i += stride)
-          out_.numbers(type.storage, rows.subspan(i, stride));
-      });
-    });
-  }
-
-  /// The indices count from -1, for the empty string.
-  void write_strings(int size, std::span<const std::string> strings,
-                     std::span<const std::byte> indices) {
-    list([&] {
-      put("size", size, "storage", "int32", "strings");
-      list([&] {
-        for (const std::string& text : strings) put(text);
-      });
-      put("indices");
-      write_table({Storage::string, size}, indices);
-    });
-  }
-
-  void write_attribute(const Attribute& attribute) {
-    report(progress_, 0.5F);
-    const AttributeInfo& info = attribute.info;
-    const Origins& order = order_of(info.domain, info.role);
-    Array<std::byte> rows(order.size() * attribute.values.stride());
-    transfer(attribute, order, rows.data());
-    const std::span<const std::byte> defaults(attribute.default_row.data(),
-                                              attribute.values.stride());
-    if (!out_.is_binary()) check_finite(info, rows), check_finite(info, defaults);
-
-    Options options;
-    if (const std::string_view meaning = geo_meanings[static_cast<std::size_t>(info.role)];
-        !meaning.empty()) {
-      options.emplace_back("type", meaning);
-    } else if (info.role == Role::edge ||
-               Attribute(info.domain, info.name, info.type).info.role != info.role) {
-      options.emplace_back(geo_role_key, name_of(info.role));
-    }
-    if (info.type.is_array())
-      return write_arrays(attribute, options,
-                          {reinterpret_cast<std::int32_t*>(rows.data()), rows.size() / 4});
-    const bool is_text = info.type.storage == Storage::string;
-    for (int i = 0; i < info.type.size && is_text; ++i) {
-      const std::string& text =
-          attribute.strings->texts()[reinterpret_cast<const std::int32_t*>(defaults.data())[i]];
-      if (!text.empty()) options.emplace_back(fmt::format("{}{}", geo_default_key, i), text);
-    }
-    list([&] {
-      write_header(info.name, is_text ? "string" : "numeric", options);
-      if (is_text) {
-        const std::vector<std::string> used = renumber_strings(
-            attribute, {reinterpret_cast<std::int32_t*>(rows.data()), rows.size() / 4});
-        return write_strings(info.type.size, used, rows);
-      }
-      list([&] {
-        put("size", info.type.size, "storage", storage_name(info.type.storage), "defaults");
-        list([&] {
-          put("size", info.type.size, "storage", storage_name(info.type.storage), "values"),
-              out_.numbers(info.type.storage, defaults);
-        });
-        put("values");
-        write_table(info.type, rows);
-      });
-    });
-  }
-
-  void write_arrays(const Attribute& attribute, const Options& options,
-                    std::span<const std::int32_t> rows) {
-    const ValueType type = attribute.info.type;
-    if (!out_.is_binary() && is_real(type.item_storage)) {
-      for (const std::int32_t row : rows) {
-        const std::string& bytes = attribute.strings->texts()[row];
-        for (std::size_t i = 0; i < number_count(type, bytes); ++i) {
-          if (!std::isfinite(number_in_array(type, bytes, i))) refuse_not_finite(attribute.info);
-        }
-      }
-    }
-    list([&] {
-      write_header(attribute.info.name, geo_array_kind(type), options);
-      list([&] {
-        put("size", type.item_size, "storage", storage_name(type.item_storage));
-        write_geo_arrays(out_, attribute, rows);
-      });
-    });
-  }
-
-  /// Returns the strings that are in use, so that those which were overwritten do not leak into the
-  /// file.
-  static std::vector<std::string> renumber_strings(const Attribute& attribute,
-                                                   std::span<std::int32_t> values) {
-    std::vector<std::string> used;
-    std::vector<std::int32_t> numbers(attribute.strings->texts().size(), -1);
-    for (std::int32_t& value : values) {
-      if (value != 0 && numbers[value] < 0) {
-        numbers[value] = static_cast<std::int32_t>(used.size());
-        used.push_back(attribute.strings->texts()[value]);
-      }
-      value = numbers[value];
-    }
-    return used;
-  }
-
-  void check_finite(const AttributeInfo& info, std::span<const std::byte> bytes) const {
-    with_type(info.type.storage, [&]<class T>(T) {
-      if (std::ranges::all_of(
-              std::span(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)),
-              [](T value) { return std::isfinite(value); }))
-        return;
-      refuse_not_finite(info);
-    });
-  }
-
-  [[noreturn]] void refuse_not_finite(const AttributeInfo& info) const {
-    fail(ErrorCode::invalid_argument,
-         "cannot save {}: '{}' is not finite everywhere, which only .bgeo can hold",
-         job_.path().string(), excerpt(info.name));
-  }
-
   void write_materials() {
-    write_own_tuple("kiln_materials", geo_materials_role,
-                    materials_as_strings(*store_.materials, folder_));
+    attributes_.write_own_tuple(store_, "kiln_materials", geo_materials_role,
+                                materials_as_strings(*store_.materials, folder_));
     const std::vector<std::string> details = file_.materials.details_of(*store_.materials);
     if (!details.empty())
-      write_own_tuple("kiln_material_details", geo_material_details_role, details);
-  }
-
-  void write_own_tuple(std::string_view name, std::string_view role,
-                       const std::vector<std::string>& texts) {
-    Attribute table(Domain::detail, name, type_of<std::string>);
-    while (store_.detail.find(table.info.name)) table.info.name += '_';
-    std::vector<std::int32_t> numbers(texts.size());
-    std::ranges::transform(texts, numbers.begin(),
-                           [&](const std::string& text) { return table.intern(text) - 1; });
-    list([&] {
-      write_header(table.info.name, "string", {{std::string(geo_role_key), role}});
-      write_strings(static_cast<int>(numbers.size()), table.strings->texts().subspan(1),
-                    std::as_bytes(std::span(numbers)));
-    });
+      attributes_.write_own_tuple(store_, "kiln_material_details", geo_material_details_role,
+                                  details);
   }
 
   const std::string& key_of(const Detail& prototype) {
@@ -477,14 +291,20 @@ class GeoWriter {
   GeoFile& file_;
   Export& job_;
   const Store& store_;
-  GeoEncoder& out_;
   const std::filesystem::path& folder_;
   const Progress& progress_;
+  GeoAttributeWriter attributes_;
   Instances instances_;
   std::array<Origins, 4> orders_;
   Origins edge_order_;
   Array<std::uint32_t> point_numbers_;
 };
+
+void write_document(Export& job, GeoEncoder& out, const Progress& progress) {
+  GeoFile shared{job, out, folder_of(job.path()), progress};
+  GeoWriter(shared, job.store()).write();
+  out.finish();
+}
 
 }  // namespace
 
@@ -493,10 +313,7 @@ std::string geo_bytes(const Detail& detail, const std::filesystem::path& path) {
   Export job(detail, path);
   std::string whole;
   const auto out = make_binary_encoder([&](std::string_view bytes) { whole += bytes; });
-  const Progress unheard;
-  GeoFile shared{job, *out, folder_of(path), unheard};
-  GeoWriter(shared, job.store()).write();
-  out->finish();
+  write_document(job, *out, {});
   return whole;
 }
 
@@ -514,9 +331,7 @@ SaveResult write_geo(const Detail& detail, const std::filesystem::path& path,
   bool mended = false;
   const std::unique_ptr<GeoEncoder> out =
       is_text ? make_text_encoder(sink, mended) : make_binary_encoder(sink);
-  GeoFile shared{job, *out, folder_of(path), options.progress};
-  GeoWriter(shared, job.store()).write();
-  out->finish();
+  write_document(job, *out, options.progress);
   if (mended)
     job.warn("bytes that are not UTF-8 were replaced in names or strings; .bgeo keeps them");
   if (is_compressed) write_wrapped_geo(whole, file);
