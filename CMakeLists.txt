@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(kiln VERSION 0.1.0 LANGUAGES C CXX)
+project(kiln VERSION 0.2.0 LANGUAGES C CXX)
 
 option(KILN_BUILD_TOOLS "Build the kiln command and the examples" ${PROJECT_IS_TOP_LEVEL})
 find_program(KILN_NPM npm)

@@ -1,9 +1,9 @@
 /* Kiln's C interface, in C99: the shared library kiln_c.
  *
- * A function that returns a kiln_status has done nothing unless it is KILN_OK, but that a step
- * which runs out of memory may leave some of its changes. Null pointers and
- * handles that are zero, destroyed or of another kind are refused. Text is UTF-8 and ends in a
- * zero.
+ * A function that returns a kiln_status has done nothing unless it is KILN_OK. The one exception
+ * is a step that runs out of memory, which may leave some of its changes. Null pointers are
+ * refused, and so are handles that are zero, destroyed or of another kind. Text is UTF-8 and ends
+ * in a zero.
  *
  * Elements are numbered from 0, and keep their numbers through edits, so removing or replacing some
  * leaves gaps. A Detail that has just been loaded, cooked or compacted has none, and its vertices
@@ -156,7 +156,7 @@ typedef struct kiln_value {
 typedef kiln_status (*kiln_step_body)(const kiln_handle* details, size_t detail_count,
                                       const kiln_value* values, void* context);
 /* Adds a step for kiln_run, kiln_describe_steps and the graphs that are made from now on. The
- * description is one object of the JSON that kiln_describe_steps gives; docs/extending.md has it.
+ * description is one object of the JSON that kiln_describe_steps gives; docs/registry.md has it.
  */
 KILN_C_API kiln_status kiln_add_step(const char* description, kiln_step_body body, void* context);
 #ifdef __cplusplus

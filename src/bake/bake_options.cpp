@@ -40,7 +40,7 @@ void list_noisy(OptionList& list, BakeOptions& options) {
   list.flag(options.texture.noisy, "noisy", "For an image: leave out the noise filter");
 }
 
-void list_matching(OptionList& list, Matching& matching, std::string_view distance_name) {
+void list_matching(OptionList& list, SourceMatching& matching, std::string_view distance_name) {
   list.add(matching.distance, distance_name, "D",
            "How far off the detailed model may be; a twentieth of its diagonal if not given",
            {.range = Range::above(0, 1e15)});

@@ -13,7 +13,7 @@ void list_fit(OptionList& list, Fit& fit, float& refine, std::optional<int>& max
 
 void list_texture(OptionList& list, TextureTarget& texture, std::string_view slot_help);
 void list_noisy(OptionList& list, BakeOptions& options);
-void list_matching(OptionList& list, Matching& matching, std::string_view distance_name);
+void list_matching(OptionList& list, SourceMatching& matching, std::string_view distance_name);
 
 /// What every bake has: the selection, the target, its range and the fit.
 void list_common(OptionList& list, BakeOptions& options, std::string_view attribute_help,

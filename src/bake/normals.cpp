@@ -6,7 +6,8 @@ namespace kiln {
 void BakeNormalsOptions::describe(OptionList& list) {
   using namespace impl;
   list.group(group, "Primitives to bake");
-  list_texture(list, texture, "In object space, another than object_normal");
+  list_texture(list, texture,
+               "The texture to write; normal, or object_normal in object space, if not given");
   list.require(texture.size.has_value(), "a normal map needs a size");
   list.add(samples, "samples", "N", "For each texel, rounded up to a square", {.range = {1, 256}});
   list.choice(space, "space", {"tangent", "object"}, "What the normals are measured against");

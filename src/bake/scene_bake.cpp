@@ -98,7 +98,7 @@ SceneBake::SceneBake(Detail root, const Bake& bake, const BakeOptions& options, 
                               .progress = part_of(options.progress, 0, 0),
                               .cuts_out = true});
   if (bake.gather) world_.emplace(*scene_);
-  if (options.instances == Sharing::unique) make_instances_unique(root_);
+  if (options.instances == InstanceBake::unique) make_instances_unique(root_);
   jobs_ = list_jobs(root_, SceneSelection(root_, options.group));
   for (BakeJob& job : jobs_) {
     job.detail = *job.original;

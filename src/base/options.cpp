@@ -32,7 +32,7 @@ class FieldCheck final : public FieldReader {
  private:
   std::string list_choices() const {
     std::string names;
-    for (const Choice& choice : field_.choices)
+    for (const OptionChoice& choice : field_.choices)
       names += fmt::format("{}{}", names.empty() ? "one of " : ", ", choice.name);
     return names;
   }
@@ -79,7 +79,8 @@ std::string describe_numbers(const OptionShape& shape, const Range& range) {
   return fmt::format("{} to {}", what, range.high);
 }
 
-std::optional<std::string_view> name_of_choice(std::span<const Choice> choices, double value) {
+std::optional<std::string_view> name_of_choice(std::span<const OptionChoice> choices,
+                                               double value) {
   for (std::size_t i = 0; i < choices.size(); ++i) {
     if (value_of(choices, i) == value) return choices[i].name;
   }

@@ -18,10 +18,10 @@ constexpr bool takes_numbers(OptionKind kind) {
 std::string describe_numbers(const OptionShape& shape, const Range& range);
 
 /// The enumerator of each choice.
-inline int value_of(std::span<const Choice> choices, std::size_t i) {
+inline int value_of(std::span<const OptionChoice> choices, std::size_t i) {
   return choices[i].value.value_or(static_cast<int>(i));
 }
-std::optional<std::string_view> name_of_choice(std::span<const Choice> choices, double value);
+std::optional<std::string_view> name_of_choice(std::span<const OptionChoice> choices, double value);
 
 // Terms and options that many steps share.
 

@@ -129,7 +129,7 @@ Foothold OldSurface::walk(std::uint32_t triangle, const Vec3& place) const {
 }
 
 Made resurface(Store& store, const Selected& polygons, const OldSurface& old,
-               const NewSurface& fresh, const Progress& progress) {
+               const NewSurface& fresh, std::string_view new_group, const Progress& progress) {
   const auto vertices_of = [&](const Foothold& hold) {
     const std::uint32_t* own = &old.mesh.vertices[std::size_t{3} * hold.triangle];
     return Triangle{own[0], own[1], own[2]};
@@ -200,6 +200,7 @@ Made resurface(Store& store, const Selected& polygons, const OldSurface& old,
   const Selected old_points = points_of(store, polygons);
   const Added added = apply(store, std::move(edit));
   remove_if_unused(store, old_points);
+  name_group(store.primitives, new_group, slots_of(added.primitives));
   if (needs_upkeep(store))
     surface_changed(store, Change::reshaped,
                     points_of(store, Selected(slots_of(added.primitives))));

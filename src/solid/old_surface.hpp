@@ -53,7 +53,7 @@ struct NewSurface {
 
 /// Replaces the polygons. Each new face takes its values from one side of any seam.
 Made resurface(Store& store, const Selected& polygons, const OldSurface& old,
-               const NewSurface& fresh, const Progress& progress);
+               const NewSurface& fresh, std::string_view new_group, const Progress& progress);
 
 /// Throws `limit_exceeded` if faces of some size would be too many. It names the option, and a size
 /// that would do.

@@ -206,7 +206,8 @@ void RoofOptions::describe(OptionList& list) {
   list.group(group, "The footprint: flat polygons");
   list.add(pitch_degrees, "pitch", "DEGREES", "Of the slopes",
            {.range = Range::strictly_between(0, 90)});
-  list.add(gable, "gable", "PATTERN", "Edges that rise straight up", {.syntax = Syntax::selection});
+  list.add(gable, "gable", "PATTERN", "Edges that rise straight up",
+           {.syntax = OptionSyntax::selection});
   list.add(overhang, "overhang", "D", "How far the eaves reach out", from_zero);
   list.add(height, "height", "H", "At which it is cut flat", above_zero);
   list_new_group(list, new_group, "A group for the slopes");

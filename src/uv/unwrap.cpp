@@ -37,7 +37,8 @@ void UnwrapOptions::describe(OptionList& list) {
   list.add(max_stretch, "max-stretch", "RATIO",
            "The most that any chart's areas or angles may be off, on average; less cuts more",
            {.range = Range::above(1, 10)});
-  list.add(seams, "seams", "PATTERN", "Edges that must be cut", {.syntax = Syntax::selection});
+  list.add(seams, "seams", "PATTERN", "Edges that must be cut",
+           {.syntax = OptionSyntax::selection});
   list.flag(only_seams, "only-seams", "Cut no others, unless a chart would fold or overlap");
   list.add(density, "density", "NAME", "An attribute that multiplies the texels per unit");
 }

@@ -128,7 +128,7 @@ TEST_CASE("no modelling operator carries or repairs attributes itself") {
 }
 
 TEST_CASE("the manual lists every standard attribute") {
-  const std::string page = read_bytes(source_path("docs/detail.md"));
+  const std::string page = read_bytes(source_path("docs/attributes.md"));
   for (const impl::StandardAttribute& each : impl::standard_attributes()) {
     CAPTURE(each.name);
     CHECK(contains(page, '`' + std::string(each.name) + '`'));

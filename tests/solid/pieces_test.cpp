@@ -133,4 +133,12 @@ TEST_CASE("a hull keeps the points at its corners, with their attributes") {
   CHECK(fails_with(ErrorCode::invalid_argument, [&] { hull(straight); }));
 }
 
+TEST_CASE("both remeshers can name the faces that they make") {
+  const std::string step = GENERATE("remesh --edge-length 0.3", "voxel-remesh --voxel-size 0.2");
+  const Detail mesh =
+      model_of("box copy --translate 3,0,0 " + step + " --group 6-11 --new-group made");
+  CHECK(mesh.primitive_count() > 12);
+  CHECK(select_primitives(mesh, "made") == select_primitives(mesh, "@P.x>1"));
+}
+
 }  // namespace kiln::test

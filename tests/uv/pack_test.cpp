@@ -75,7 +75,7 @@ TEST_CASE("a small chart is packed into the hole of a large one") {
 
 TEST_CASE("charts turn only as they may, and mirrored ones stay so") {
   const Detail before = stars(4, 8);
-  for (const Turning turn : {Turning::none, Turning::quarters}) {
+  for (const ChartTurn turn : {ChartTurn::none, ChartTurn::quarters}) {
     Detail mesh = before;
     for (const VertexId vertex : mesh.vertices())
       mesh.set(vertex, "uv", Vec2(mesh.get<Vec2>(vertex, "uv").reverse()));
@@ -86,7 +86,7 @@ TEST_CASE("charts turn only as they may, and mirrored ones stay so") {
       const float cosine = (old[i].uvs[1] - old[i].uvs[0])
                                .normalized()
                                .dot((packed[i].uvs[1] - packed[i].uvs[0]).normalized());
-      CHECK(std::abs(cosine - (turn == Turning::none ? 1 : std::round(cosine))) < 1e-3);
+      CHECK(std::abs(cosine - (turn == ChartTurn::none ? 1 : std::round(cosine))) < 1e-3);
     }
     CHECK(summarise_uv(mesh).flipped == old.size());
     CHECK(summarise_uv(mesh).overlap == 0);

@@ -71,7 +71,7 @@ Json json_of(const Material& material) {
                       {"uvSet", texture->uv_set},
                       {"scale", list_of(texture->scale)},
                       {"offset", list_of(texture->offset)},
-                      {"rotation", texture->rotation},
+                      {"rotation", texture->rotation_radians},
                       {"wrap", {texture->wrap_u, texture->wrap_v}},
                       {"isBlocky", texture->magnify == Filtering::nearest}};
   }

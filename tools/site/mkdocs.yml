@@ -24,6 +24,7 @@ nav:
       - docs/editor.md
       - docs/python.md
       - docs/baking.md
+      - docs/light.md
       - docs/textures.md
       - docs/cards.md
       - docs/collision.md
@@ -34,9 +35,14 @@ nav:
       - docs/command-line.md
       - docs/steps.md
       - docs/names.md
+      - docs/selections.md
+      - docs/attributes.md
       - docs/expressions.md
+      - docs/vex-language.md
       - docs/vex-functions.md
       - docs/formats.md
+      - docs/cpp.md
+      - docs/registry.md
       - C++: api/namespacekiln.html
       - C: api/kiln_8h.html
       - docs/python-reference.md

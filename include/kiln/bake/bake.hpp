@@ -36,7 +36,7 @@ enum class Fit : std::uint8_t {
 enum class Combine : std::uint8_t { replace, multiply };
 
 /// What a bake does with a prototype that is placed more than once.
-enum class Sharing : std::uint8_t {
+enum class InstanceBake : std::uint8_t {
   shared,  ///< It stays one, and gets the mean over its placements.
   unique,  ///< Each placement gets a copy of its own.
 };
@@ -63,7 +63,7 @@ struct TextureResult {
 };
 
 /// How a place on a simple model finds its own on a detailed one.
-struct Matching {
+struct SourceMatching {
   /// How far apart the two may be. Unset, a twentieth of the diagonal of the detailed one.
   std::optional<float> distance{};
   /// Only primitives with the same `name`, but for an ending of "_low" or "_high".
@@ -96,12 +96,12 @@ struct BakeOptions {
   std::optional<float> ground{};      ///< The height of a level, mid-grey plane that does the same.
   std::optional<Filter> filter{};     ///< Rays pass through primitives that do not meet it.
   Progress progress{};
-  Sharing instances = Sharing::shared;
+  InstanceBake instances = InstanceBake::shared;
 
   TextureTarget texture{};
   /// A detailed model to measure on. It takes the place of the Detail in the scene.
   std::shared_ptr<const Detail> source{};
-  Matching matching{};
+  SourceMatching matching{};
 
   KILN_API void describe(OptionList& list);
 };
@@ -139,7 +139,7 @@ struct BakeNormalsOptions {
   int samples = 4;  ///< For each texel; 1 to 256.
   NormalSpace space = NormalSpace::tangent;
   bool directx = false;  ///< Green is down, in every file but glTF, which allows only up.
-  Matching matching{};
+  SourceMatching matching{};
   Progress progress{};
 
   KILN_API void describe(OptionList& list);

@@ -49,7 +49,7 @@ enum class OptionKind : std::uint8_t { flag, integer, real, text, choice, path }
 
 /// What the text of an option is written in, or the file that it names. `code` is that of
 /// `wrangle`.
-enum class Syntax : std::uint8_t { plain, selection, code, vex };
+enum class OptionSyntax : std::uint8_t { plain, selection, code, vex };
 
 /// What an option asks of its values, beyond the type of its field.
 struct OptionTerms {
@@ -61,7 +61,7 @@ struct OptionTerms {
   bool is_direction = false;   ///< Its components may not all be zero.
   bool spreads = false;        ///< One number stands for every component.
   bool is_lenient = false;     ///< A struct that is filled in C++ may exceed the range.
-  Syntax syntax = Syntax::plain;
+  OptionSyntax syntax = OptionSyntax::plain;
 };
 
 /// How many numbers make a value, and of what kind.
@@ -79,10 +79,10 @@ struct OptionValue {
 };
 
 /// A name for an enumerator. Without a value, it has that of its place in the list.
-struct Choice {
-  constexpr Choice(const char* choice_name) : name(choice_name) {}
+struct OptionChoice {
+  constexpr OptionChoice(const char* choice_name) : name(choice_name) {}
   template <class Enum>
-  constexpr Choice(const char* choice_name, Enum enumerator)
+  constexpr OptionChoice(const char* choice_name, Enum enumerator)
       : name(choice_name), value(static_cast<int>(enumerator)) {}
 
   std::string_view name;
@@ -198,7 +198,7 @@ struct OptionField {
   std::string_view help;
   OptionShape shape;
   OptionTerms terms;  ///< With the range cut down to what the field can hold.
-  std::span<const Choice> choices;
+  std::span<const OptionChoice> choices;
   void* address;
   void (*read)(const void* address, FieldReader& reader);
   void (*write)(void* address, std::span<const double> numbers, std::string_view text);
@@ -222,14 +222,14 @@ class KILN_API OptionList {
     add(field, name, "", help);
   }
   template <class T>
-  void choice(T& field, std::string_view name, std::initializer_list<Choice> choices,
+  void choice(T& field, std::string_view name, std::initializer_list<OptionChoice> choices,
               std::string_view help) {
     visit(bind(field, name, "", help, {}, choices));
   }
   /// The option `group`, for a Selection.
   template <class T>
   void group(T& field, std::string_view help) {
-    add(field, "group", "PATTERN", help, {.syntax = Syntax::selection});
+    add(field, "group", "PATTERN", help, {.syntax = OptionSyntax::selection});
   }
 
   /// A rule that no range can state. The fields that are listed before it are within their ranges
@@ -250,7 +250,7 @@ class KILN_API OptionList {
   template <class T>
   static impl::OptionField bind(T& field, std::string_view name, std::string_view form,
                                 std::string_view help, OptionTerms terms,
-                                std::span<const Choice> choices) {
+                                std::span<const OptionChoice> choices) {
     using Type = impl::FieldType<T>;
     if (std::isfinite(terms.range.low))
       terms.range.low = std::max(terms.range.low, Type::limits.low);

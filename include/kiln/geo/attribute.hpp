@@ -148,7 +148,7 @@ template <class T>
 concept NumericValue = (AttributeValue<T> && impl::type_of<T>.storage != Storage::string);
 
 /// What is left unset follows the name: `N` is a normal, `Cd` a colour that starts white, `uv` a
-/// texcoord, and so on (see docs/detail.md). Other names have no role and start at zero.
+/// texcoord, and so on (see docs/attributes.md). Other names have no role and start at zero.
 template <AttributeValue T>
 struct AttributeOptions {
   std::optional<Role> role{};

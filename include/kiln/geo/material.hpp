@@ -44,7 +44,7 @@ struct Texture {
   // Coordinates are scaled, turned and then moved, from the picture's top left corner with v
   // downward, as in glTF's KHR_texture_transform.
   Vec2 scale = Vec2::Ones();
-  float rotation = 0;  ///< Radians.
+  float rotation_radians = 0;
   Vec2 offset = Vec2::Zero();
 
   Wrap wrap_u = Wrap::repeat;

@@ -23,7 +23,7 @@ enum class ElementKind : std::uint8_t { point, vertex, primitive, edge };
 /// The elements that an operator works on: everything, a pattern, or a list of handles.
 ///
 /// A pattern is terms with spaces between them: `*`, `7`, `0-9`, `0-99:2`, `arm*`, `@P.y>0`,
-/// `@name=wall*`, `!term` for all but a term, and `^term` to take one away. docs/modelling.md has
+/// `@name=wall*`, `!term` for all but a term, and `^term` to take one away. docs/selections.md has
 /// the rules, and says how one kind of element stands for another. Using a selection throws
 /// `invalid_argument` for a bad pattern, `not_found` for an unknown name, and `stale_handle`.
 class Selection {

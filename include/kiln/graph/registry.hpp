@@ -77,7 +77,7 @@ class KILN_API Registry {
   std::string help(std::string_view step, std::string_view program = "kiln") const;
   /// All of that for every step, as Markdown sections.
   std::string markdown(std::string_view program = "kiln") const;
-  /// The same as one line of JSON, which docs/extending.md describes.
+  /// The same as one line of JSON, which docs/registry.md describes.
   std::string json() const;
 
  private:

@@ -78,8 +78,8 @@ struct StepCall {
   Detail detail{};               ///< The first input, if there is one; afterwards, the result.
   std::vector<Detail> others{};  ///< The further inputs, in order.
   Progress progress{};
-  /// The parameters of a recipe that the node's options name, for code. A tuple is "a.0", "a.1".
-  std::map<std::string, double, std::less<>> constants{};
+  /// The parameters of a recipe that the node's options name, for code.
+  std::map<std::string, OptionValue, std::less<>> parameters{};
 
   StepResults results{};  ///< Of the last step that ran.
   // Each step adds to these two.
@@ -88,9 +88,6 @@ struct StepCall {
 
   const Registry* registry = nullptr;  ///< The one that is running the step.
   impl::NodeContext* node = nullptr;   ///< Kiln's own, for recipes that cook recipes.
-
-  /// The parameters that `constants` has, whole, and those that are text.
-  std::map<std::string, OptionValue, std::less<>> parameters{};
 };
 
 /// How a step meets a Detail with instances; docs/scenes.md explains.

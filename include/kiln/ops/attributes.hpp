@@ -173,7 +173,7 @@ KILN_API void measure(Detail& detail, const MeasureOptions& options = {});
 struct DistanceOptions {
   Selection group{};  ///< Points.
   std::string name = "distance";
-  float limit = unlimited;  ///< A point that is farther gets this, which is faster.
+  float max_distance = unlimited;  ///< A point that is farther gets this, which is faster.
   Progress progress{};
 
   KILN_API void describe(OptionList& list);

@@ -20,13 +20,12 @@ struct BevelOptions {
   int segments = 1;     ///< Faces across the bevel; 1 to 64.
   float roundness = 1;  ///< From 0, a flat chamfer, to 1, an arc that is tangent to both faces.
   /// The old faces stay flat-shaded and the bevels blend between them, as `N` on vertices. With
-  /// this,
-  /// that is so even if there was no `N`.
+  /// this, that is so even if there was no `N`.
   bool weighted_normals = false;
   std::string new_group{};
   Progress progress{};
-  bool plain_normals =
-      false;  ///< Recompute `N` as other operators do, which bends the old faces' shading.
+  /// Recompute `N` as other operators do, which bends the old faces' shading.
+  bool plain_normals = false;
 
   KILN_API void describe(OptionList& list);
 };

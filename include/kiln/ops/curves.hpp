@@ -42,7 +42,7 @@ KILN_API Made carve(Detail& detail, const CarveOptions& options = {});
 
 struct EdgesToLinesOptions {
   Selection group{};  ///< Edges.
-  bool keep = false;  ///< Keep the old primitives too.
+  bool keep_primitives = false;
   std::string new_group{};
 
   KILN_API void describe(OptionList& list);

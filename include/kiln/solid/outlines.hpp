@@ -14,12 +14,12 @@
 
 namespace kiln {
 
-enum class Join : std::uint8_t { mitre, round, square };
+enum class OffsetJoin : std::uint8_t { mitre, round, square };
 
 struct OffsetOptions {
   Selection group{};      ///< Primitives.
   float distance = 0.1F;  ///< Below 0, polygons shrink. A polyline gets this on each side.
-  Join join = Join::mitre;
+  OffsetJoin join = OffsetJoin::mitre;
   int segments = 8;  ///< Of a round join, in a quarter turn.
   /// What the outlines are seen along. Unset, it is that of their plane, or +Y if they have none.
   std::optional<Vec3> normal{};

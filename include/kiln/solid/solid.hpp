@@ -22,6 +22,7 @@ struct VoxelRemeshOptions {
   float offset = 0;                   ///< Grows the solid, and thickens sheets; or shrinks it.
   float blend = 0;                    ///< The radius to which hollows and joins are rounded.
   bool sharp = false;                 ///< Keep edges and corners.
+  std::string new_group{};
   Progress progress{};
 
   KILN_API void describe(OptionList& list);
@@ -37,6 +38,7 @@ struct RemeshOptions {
   std::string scale{};                 ///< A number on points, which multiplies the length.
   float angle_degrees = 45;            ///< Edges that turn by more are kept.
   int iterations = 5;
+  std::string new_group{};
   Progress progress{};
 
   KILN_API void describe(OptionList& list);
@@ -48,7 +50,7 @@ KILN_API Made remesh(Detail& detail, const RemeshOptions& options = {});
 
 struct FractureOptions {
   Selection group{};  ///< Polygons.
-  int count = 20;     ///< Of cells, if there are no sites.
+  int count = 20;     ///< Of random sites. `fracture_at` does not read it.
   std::uint32_t seed = 0;
   std::string name = "piece";  ///< The pieces are "piece_0" and so on.
   std::string inner_group = "inside";

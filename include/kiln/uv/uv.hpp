@@ -45,7 +45,7 @@ struct UvResult {
 /// the size, or the density is not above 0; `not_found`; or `type_mismatch`.
 KILN_API UvResult unwrap(Detail& detail, const UnwrapOptions& options = {});
 
-enum class Turning : std::uint8_t {
+enum class ChartTurn : std::uint8_t {
   any,  ///< To any angle, but a chart with a square outline ends square to the axes.
   quarters,
   none,
@@ -56,7 +56,7 @@ struct PackUvOptions {
   std::string attribute = "uv";
   int size = 1024;  ///< As for `unwrap`, as is the next.
   int padding = 2;
-  Turning turn = Turning::any;
+  ChartTurn turn = ChartTurn::any;
   bool even = false;  ///< Give all charts one density. Else they keep their sizes to each other.
   /// Set, each chart gets this density, on as many pages as that takes. Page i is the square that
   /// starts at (i % 10, i / 10), as UDIM tile 1001 + i does.

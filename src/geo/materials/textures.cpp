@@ -45,7 +45,7 @@ int uv_set_of(std::string_view name) {
 Vec2 transformed_uv(const Texture& texture, const Vec2& uv) {
   if (!has_transform(texture)) return uv;
   const Vec2 scaled = Vec2(uv.x(), 1 - uv.y()).cwiseProduct(texture.scale);
-  const Vec2 placed = Eigen::Rotation2Df(-texture.rotation) * scaled + texture.offset;
+  const Vec2 placed = Eigen::Rotation2Df(-texture.rotation_radians) * scaled + texture.offset;
   return {placed.x(), 1 - placed.y()};
 }
 
@@ -68,7 +68,7 @@ Vec4 blended_texel_at(const Texture& texture, const Vec2& uv, bool is_mask) {
 
 bool operator==(const Texture& a, const Texture& b) {
   const auto settings = [](const Texture& own) {
-    return std::tie(own.uv_set, own.scale, own.rotation, own.offset, own.wrap_u, own.wrap_v,
+    return std::tie(own.uv_set, own.scale, own.rotation_radians, own.offset, own.wrap_u, own.wrap_v,
                     own.magnify, own.minify, own.strength);
   };
   return settings(a) == settings(b) && impl::show_one_picture(a, b);

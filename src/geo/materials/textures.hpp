@@ -42,7 +42,8 @@ std::string uv_set_name(int set);
 int uv_set_of(std::string_view name);
 
 inline bool has_transform(const Texture& texture) {
-  return texture.scale != Vec2::Ones() || texture.rotation != 0 || !texture.offset.isZero(0);
+  return texture.scale != Vec2::Ones() || texture.rotation_radians != 0 ||
+         !texture.offset.isZero(0);
 }
 
 /// Where a surface's coordinates fall on the picture. Both start at the bottom left.

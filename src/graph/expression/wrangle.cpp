@@ -353,7 +353,7 @@ class Program {
 void WrangleOptions::describe(OptionList& list) {
   using namespace impl;
   list.add(code, "code", "CODE", "Assignments, with semicolons between them",
-           {.is_required = true, .is_positional = true, .syntax = Syntax::code});
+           {.is_required = true, .is_positional = true, .syntax = OptionSyntax::code});
   list.group(group, "Elements of the domain");
   list_domain(list, domain);
   list.rule([&] { check_syntax(code); });

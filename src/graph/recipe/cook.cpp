@@ -181,8 +181,7 @@ Cooked Cooker::run_step(const Node& node, const Scope& scope, Frame& frame) {
     if (!frame.outer) advance_to(static_cast<float>(done_) + fraction);
     return watch_.goes_on(fraction_);
   };
-  StepCall call{
-      .progress = hear, .constants = constants_of(named), .node = &context, .parameters = named};
+  StepCall call{.progress = hear, .parameters = std::move(named), .node = &context};
   if (!node.inputs.empty()) call.detail = take_input(frame, node.inputs[0]);
   for (std::size_t i = 1; i < node.inputs.size(); ++i)
     call.others.push_back(input_of(frame, node.inputs[i]));

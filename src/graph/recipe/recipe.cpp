@@ -51,7 +51,7 @@ std::string spell_rows(const RecipeJson& rows, const Scope& scope) {
 
 /// Braces in it are its own, and not those of expressions.
 bool is_vex_code(const Option& option) {
-  return option.terms.syntax == Syntax::vex && option.shape.kind == OptionKind::text;
+  return option.terms.syntax == OptionSyntax::vex && option.shape.kind == OptionKind::text;
 }
 
 /// Reads the nodes of a recipe or of a loop in it.
@@ -163,7 +163,7 @@ class NetworkReader {
     for (const Option& option : step.options) {
       if (!node.settings.contains(option.name)) continue;
       RecipeJson& value = node.settings[option.name];
-      const bool is_code = option.terms.syntax == Syntax::code;
+      const bool is_code = option.terms.syntax == OptionSyntax::code;
       if ((is_code || is_vex_code(option)) && value.is_array()) {  // A line in each string.
         std::string lines;
         for (const RecipeJson& line : value) lines += text_of(line, option.name) + '\n';
@@ -173,7 +173,7 @@ class NetworkReader {
         if (option.terms.is_repeatable && !value.is_array()) value = RecipeJson::array({value});
         for (const RecipeJson& each : values_of(option, value)) text_of(each, option.name);
       }
-      if (option.terms.syntax == Syntax::vex) use_vex_parameters(node, option, value);
+      if (option.terms.syntax == OptionSyntax::vex) use_vex_parameters(node, option, value);
       if (!is_vex_code(option)) use_parameters(node, option.name, is_text_option(option));
       if (is_code) collect_names(value, false, node.parameters);
     }

@@ -74,7 +74,7 @@ OptionValue read_value(std::string_view text, const Option& option, const std::s
     }
     require(false, label, "one of " + option.form, as_given);
   }
-  if (option.terms.syntax == Syntax::selection) check_pattern(text);
+  if (option.terms.syntax == OptionSyntax::selection) check_pattern(text);
   return {.text = std::string(text)};
 }
 

@@ -114,7 +114,7 @@ Option option_from(const StepJson& json) {
   const auto excludes = json.value("excludes", std::array{false, false});
   option.terms.range = {bounds[0], bounds[1], excludes[0], excludes[1]};
   for (const auto& [key, term] : term_keys) option.terms.*term = json.value(key, false);
-  option.terms.syntax = enumerator_named<Syntax>(syntax_names, json.value("syntax", "plain"));
+  option.terms.syntax = enumerator_named<OptionSyntax>(syntax_names, json.value("syntax", "plain"));
   for (const std::string& name : json.value("choices", std::vector<std::string>()))
     option.choices.emplace_back(name, static_cast<int>(option.choices.size()));
   option.default_text = json.value("default", "");

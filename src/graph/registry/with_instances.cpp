@@ -80,9 +80,8 @@ void run_in_each_prototype(const Arguments& arguments, StepCall& call) {
     StepCall own{.detail = geometry,
                  .others = call.others,
                  .progress = [&](float) { return watch.goes_on(); },
-                 .constants = call.constants,
-                 .registry = call.registry,
-                 .parameters = call.parameters};
+                 .parameters = call.parameters,
+                 .registry = call.registry};
     try {
       step.run(own, is_whole ? for_all : arguments);
     } catch (const Error& error) {
@@ -178,9 +177,8 @@ bool run_on_nested_instances(const Arguments& arguments, StepCall& call) {
   const auto run_in = [&](const Detail& owner) {
     StepCall own{.detail = owner,
                  .progress = call.progress,
-                 .constants = call.constants,
-                 .registry = call.registry,
-                 .parameters = call.parameters};
+                 .parameters = call.parameters,
+                 .registry = call.registry};
     arguments.step().run(own, for_instances(arguments, owner));
     add_results(results, own.results, &owner == &call.detail);
     for (const std::string& text : own.warnings) add_warning(call.warnings, text);

@@ -4,13 +4,14 @@
 #include <kiln/ops/groups.hpp>
 
 #include "geo/attributes/writing.hpp"
+#include "graph/recipe/scope.hpp"
 #include "graph/steps/built_in.hpp"
 
 namespace kiln::impl {
 namespace {
 
 void run_wrangle(StepCall& call, WrangleOptions& options) {
-  options.constants = call.constants;
+  options.constants = constants_of(call.parameters);
   wrangle(call.detail, options);
 }
 
@@ -18,19 +19,19 @@ struct SoftSelectStep : SoftSelectOptions {
   void describe(OptionList& list) {
     SoftSelectOptions::describe(list);
     list.flag(through_space, "through-space", "Also reach points that no edges lead to");
-    list.add(attribute, "attribute", "NAME", "The point attribute for the weights");
-    list.rule([&] { check_attribute_name(attribute, Domain::point); });
+    list.add(name, "name", "NAME", "The point attribute for the weights");
+    list.rule([&] { check_attribute_name(name, Domain::point); });
   }
 
   bool through_space = false;
-  std::string attribute = "weight";
+  std::string name = "weight";
 };
 
 std::size_t run_soft_select(StepCall& call, SoftSelectStep& options) {
   options.connected = !options.through_space;
   const std::vector<WeightedPoint> reached = soft_select(call.detail, options);
   Store& store = store_of(call.detail);
-  auto* weights = output_rows<float>(store, Domain::point, options.attribute);
+  auto* weights = output_rows<float>(store, Domain::point, options.name);
   std::fill_n(weights, store.points.slots, 0.0F);
   for (const auto& [point, weight] : reached) weights[point.slot] = weight;
   return reached.size();

@@ -13,7 +13,7 @@
 namespace kiln::impl {
 namespace {
 
-constexpr OptionTerms required_selection{.is_required = true, .syntax = Syntax::selection};
+constexpr OptionTerms required_selection{.is_required = true, .syntax = OptionSyntax::selection};
 
 struct EdgesStep {
   void describe(OptionList& list) {

@@ -3,6 +3,7 @@
 
 #include "geo/select/queries.hpp"
 #include "graph/steps/built_in.hpp"
+#include "solid/fracture/fracture_options.hpp"
 
 namespace kiln::impl {
 namespace {
@@ -19,7 +20,14 @@ std::size_t run_fracture(StepCall& call, const FractureOptions& options) {
   return report_pieces(call, fracture(call.detail, options));
 }
 
-std::size_t run_fracture_at(StepCall& call, const FractureOptions& options) {
+struct FractureAtStep : FractureOptions {
+  void describe(OptionList& list) {
+    list.group(group, "Polygons");
+    list_piece_options(list, *this);
+  }
+};
+
+std::size_t run_fracture_at(StepCall& call, const FractureAtStep& options) {
   return report_pieces(call, fracture_at(call.detail, call.others[0], options));
 }
 

@@ -11,9 +11,9 @@ namespace {
 struct VexStep : VexOptions {
   void describe(OptionList& list) {
     list.add(code, "code", "CODE", "Statements, as in a wrangle of Houdini's",
-             {.is_positional = true, .syntax = Syntax::vex});
+             {.is_positional = true, .syntax = OptionSyntax::vex});
     list.add(file, "file", "FILE", "A file that has the code",
-             {.is_path = true, .syntax = Syntax::vex});
+             {.is_path = true, .syntax = OptionSyntax::vex});
     VexOptions::describe(list);
     list.add(reference_count, "references", "N", "Take N more models, as inputs 1 to N",
              {.range = {0, 1000}});

@@ -27,7 +27,7 @@ void for_each_texture_field(TextureType& texture, const Visit& visit) {
   visit("uv_set", texture.uv_set);
   visit("scale_u", texture.scale.x());
   visit("scale_v", texture.scale.y());
-  visit("rotation", texture.rotation);
+  visit("rotation", texture.rotation_radians);
   visit("offset_u", texture.offset.x());
   visit("offset_v", texture.offset.y());
   visit("wrap_u", texture.wrap_u);

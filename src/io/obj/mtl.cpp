@@ -207,7 +207,7 @@ void warn_of_mtl_losses(Export& job) {
         job.warn(fmt::format("a texture of '{}' is left out: it has no file", excerpt(name)));
       if (texture.path.empty()) continue;
       if (texture.uv_set != 0) lost.insert("a texture's UV set");
-      if (texture.rotation != 0) lost.insert("a texture's rotation");
+      if (texture.rotation_radians != 0) lost.insert("a texture's rotation");
       if (texture.wrap_u != texture.wrap_v || texture.wrap_u == Wrap::mirror)
         lost.insert("a texture's wrapping");
     }

@@ -27,7 +27,7 @@ void lay_texture(Texture& texture, const AssignMaterialOptions& options) {
   take_if_given(texture.wrap_u, options.wrap);
   take_if_given(texture.wrap_v, options.wrap);
   if (options.uv_rotation_degrees)
-    texture.rotation = static_cast<float>(radians(*options.uv_rotation_degrees));
+    texture.rotation_radians = static_cast<float>(radians(*options.uv_rotation_degrees));
   if (!options.filter) return;
   texture.magnify = *options.filter;
   texture.minify =

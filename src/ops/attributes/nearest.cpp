@@ -71,8 +71,8 @@ std::optional<NearestFinder::Nearest> NearestFinder::find(const Vec3& place, dou
 void DistanceOptions::describe(OptionList& list) {
   list.group(group, "Points");
   list.add(name, "name", "NAME", "The point attribute");
-  list.add(limit, "limit", "D", "What points that are farther get; unlimited if not given",
-           impl::any_distance);
+  list.add(max_distance, "max-distance", "D",
+           "What points that are farther get; unlimited if not given", impl::any_distance);
   list.rule([&] { impl::check_attribute_name(name, Domain::point); });
 }
 
@@ -88,8 +88,8 @@ void measure_distance(Detail& detail, const Detail& other, const DistanceOptions
   Meter meter(options.progress, points.size());
   parallel_chunks(points.size(), 1024, [&](std::uint32_t begin, std::uint32_t end) {
     for (std::uint32_t i = begin; i < end; ++i) {
-      const auto nearest = finder.find(store.positions()[points[i]], options.limit);
-      distances[i] = nearest ? static_cast<float>(nearest->distance) : options.limit;
+      const auto nearest = finder.find(store.positions()[points[i]], options.max_distance);
+      distances[i] = nearest ? static_cast<float>(nearest->distance) : options.max_distance;
     }
     meter.advance(end - begin);
   });

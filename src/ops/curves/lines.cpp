@@ -63,7 +63,7 @@ std::vector<std::uint32_t> chain_through(const std::vector<std::uint32_t>& partn
 
 void EdgesToLinesOptions::describe(OptionList& list) {
   list.group(group, "Edges");
-  list.flag(keep, "keep", "Keep the old primitives too");
+  list.flag(keep_primitives, "keep-primitives", "Keep the old primitives too");
   impl::list_new_group(list, new_group);
 }
 
@@ -87,7 +87,7 @@ Made edges_to_lines(Detail& detail, const EdgesToLinesOptions& options) {
     builder.add_corner(store.corners_around(edge.tag).next(edge.tag));
     builder.end_primitive(store.vertex_primitives[edge.tag], true);
   }
-  const Selected old = options.keep ? Selected() : Selected(all_of(store.primitives));
+  const Selected old = options.keep_primitives ? Selected() : Selected(all_of(store.primitives));
   const Added added = replace_curves(store, builder.edit, old, options.new_group);
   return {added.points, added.primitives};
 }

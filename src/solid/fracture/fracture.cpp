@@ -26,6 +26,7 @@
 #include "ops/upkeep/fresh_values.hpp"
 #include "snapshot/triangulator.hpp"
 #include "solid/fracture/cells.hpp"
+#include "solid/fracture/fracture_options.hpp"
 #include "solid/old_surface.hpp"
 #include "spatial/places.hpp"
 #include "spatial/winding_tree.hpp"
@@ -345,12 +346,7 @@ void FractureOptions::describe(OptionList& list) {
   using namespace impl;
   list.group(group, "Polygons");
   list.add(count, "count", "N", "Of random sites", {.range = {1, most_sites}});
-  list_seed(list, seed);
-  list.add(name, "name", "NAME", "What the names of the pieces start with");
-  list.add(inner_group, "inner-group", "NAME", "A group for the broken faces");
-  list.add(inner_material, "inner-material", "NAME", "A material for them");
-  list.add(roughness, "roughness", "D", "How far they may bulge", from_zero);
-  list.flag(pack, "pack", "Make each piece an instance, with its pivot at its centre of mass");
+  list_piece_options(list, *this);
 }
 
 FractureResult fracture(Detail& detail, const FractureOptions& options) {

@@ -347,6 +347,7 @@ void RemeshOptions::describe(OptionList& list) {
   list.add(scale, "scale", "NAME", "An attribute that multiplies the length");
   list.add(angle_degrees, "angle", "DEGREES", "Edges that turn by more are kept", up_to_180);
   list.add(iterations, "iterations", "N", "More make the triangles more even", {.range = {1, 100}});
+  list_new_group(list, new_group);
 }
 
 Made remesh(Detail& detail, const RemeshOptions& options) {
@@ -375,7 +376,8 @@ Made remesh(Detail& detail, const RemeshOptions& options) {
     Remesher remesher(pliable_copy(store, polygons, *old, angle), *old, sizing);
     for (int round = 0; round < options.iterations; ++round)
       remesher.run_round(nth_part_of(options.progress, round, options.iterations, 0, 0.8F));
-    return resurface(store, polygons, *old, remesher.finish(), part_of(options.progress, 0.8F, 1));
+    return resurface(store, polygons, *old, remesher.finish(), options.new_group,
+                     part_of(options.progress, 0.8F, 1));
   });
 }
 

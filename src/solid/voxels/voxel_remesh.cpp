@@ -171,6 +171,7 @@ void VoxelRemeshOptions::describe(OptionList& list) {
   list.add(offset, "offset", "D", "Grows the solid and thickens sheets; below 0, shrinks it");
   list.add(blend, "blend", "R", "The radius to which joins and hollows are rounded", from_zero);
   list.flag(sharp, "sharp", "Keep edges and corners");
+  list_new_group(list, new_group);
 }
 
 Made voxel_remesh(Detail& detail, const VoxelRemeshOptions& options) {
@@ -187,7 +188,8 @@ Made voxel_remesh(Detail& detail, const VoxelRemeshOptions& options) {
       fail(ErrorCode::invalid_argument,
            "nothing is as thick as a voxel; lower --voxel-size, or thicken it with an --offset "
            "of that much");
-    return resurface(store, polygons, old, surface, part_of(options.progress, 0.8F, 1));
+    return resurface(store, polygons, old, surface, options.new_group,
+                     part_of(options.progress, 0.8F, 1));
   });
 }
 

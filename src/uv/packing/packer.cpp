@@ -90,15 +90,15 @@ class Packer {
   using Floors = std::map<std::pair<int, int>, int>;
 
   Complex first_turn(const Silhouette& silhouette) const {
-    return terms_.turning == Turning::any ? silhouette.upright : 1;
+    return terms_.turning == ChartTurn::any ? silhouette.upright : 1;
   }
 
   /// Those that are no larger than a page.
   std::vector<Stencil> stencils_for(std::size_t rank, double scale) const {
     const Silhouette& silhouette = silhouettes_[order_[rank]];
-    const bool turns_freely = terms_.turning == Turning::any && !silhouette.is_square;
+    const bool turns_freely = terms_.turning == ChartTurn::any && !silhouette.is_square;
     int turns = turns_freely && rank < charts_with_many_turns ? 16 : 2;  // In half a circle.
-    if (terms_.turning == Turning::none) turns = 1;
+    if (terms_.turning == ChartTurn::none) turns = 1;
 
     std::vector<Stencil> stencils;
     for (int i = 0; i < turns; ++i) {
@@ -107,7 +107,7 @@ class Packer {
       const auto [low, high] = bounds_of(silhouette.segments, turn);
       if (std::max((high - low).real(), (high - low).imag()) + 2 * margin_ > side_ + 1e-5) continue;
       stencils.emplace_back(silhouette, turn, margin_);
-      if (terms_.turning != Turning::none) stencils.push_back(stencils.back().upside_down());
+      if (terms_.turning != ChartTurn::none) stencils.push_back(stencils.back().upside_down());
     }
     return stencils;
   }

@@ -13,7 +13,7 @@ inline constexpr int most_pages = 1000;
 struct PackingTerms {
   int size;
   int padding;
-  Turning turning = Turning::any;
+  ChartTurn turning = ChartTurn::any;
   /// Texture coordinates for each unit of the silhouettes. Unset, it is the most that fits one
   /// page.
   std::optional<double> scale{};

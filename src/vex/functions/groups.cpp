@@ -107,7 +107,7 @@ void add_group_functions(Library& library) {
   library
       .add("int inpointgroup(int input, string group, int point)",
            "Whether an element is in a group. Here and below, a group may be a "
-           "[pattern](modelling.md#selections).",
+           "[pattern](selections.md).",
            in_group<Domain::point>())
       .also("int inprimgroup(int input, string group, int primitive)",
             in_group<Domain::primitive>())

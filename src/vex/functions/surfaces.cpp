@@ -251,7 +251,7 @@ void add_interpolation(Library& library) {
   library
       .add("Any primuv(int input, string attribute, int primitive, vector uv)",
            "An attribute of any domain, at [coordinates on a "
-           "primitive](vex.md#places-on-primitives).",
+           "primitive](vex-language.md#places-on-primitives).",
            each([](Here here, const Input& input, Text name, int primitive, const Vec3& uv) {
              interpolate(here, input, name, primitive, uv.head<2>());
            }))

@@ -258,7 +258,7 @@ TEST_CASE("a saved normal map shades a simple model as the detailed one is shade
 
 TEST_CASE("a detailed model is matched by its outermost face, but not by the next part's") {
   const auto normal_under = [](const char* simple, const std::string& detailed,
-                               const Matching& matching) {
+                               const SourceMatching& matching) {
     Detail mesh = model_of(simple);
     unwrap(mesh, {.size = 32});
     bake_normals(mesh, model_of(detailed),

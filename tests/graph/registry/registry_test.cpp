@@ -76,7 +76,7 @@ TEST_CASE("the reference of steps is current") {
 
 TEST_CASE("every operator in the public headers is a step") {
   // The manual's table has the names that differ.
-  const std::string manual = read_bytes(source_path("docs/modelling.md"));
+  const std::string manual = read_bytes(source_path("docs/cpp.md"));
   const Registry registry;
   const std::regex declaration(R"(\n[A-Za-z][^\n(]* (\w+)\(Detail& \w+[,)])");
   int operators = 0;
@@ -217,9 +217,9 @@ TEST_CASE("help --json is the registry") {
 TEST_CASE(
     "a host's step takes the place of a built-in one, and sees only parameters that it names") {
   Registry steps;
-  std::size_t constants = 9;
+  std::size_t parameters = 9;
   const Step own{.name = "box", .inputs = 0, .run = [&](StepCall& call, const Arguments&) {
-                   constants = call.constants.size();
+                   parameters = call.parameters.size();
                  }};
   steps.add(own);
   CHECK(steps.steps().size() == Registry().steps().size());
@@ -227,7 +227,7 @@ TEST_CASE(
   Graph graph = Graph::from_text(
       R"({"version": 1, "parameters": {"n": "2 + 3"}, "nodes": {"a": {"step": "box"}}})", steps);
   CHECK(graph.cook().detail.point_count() == 0);
-  CHECK(constants == 0);
+  CHECK(parameters == 0);
   CHECK(graph.parameter("n").numbers == std::vector{5.0});
 }
 

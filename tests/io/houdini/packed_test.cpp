@@ -38,7 +38,7 @@ TEST_CASE("Houdini's formats keep whole materials, and each picture once") {
                                              .name = "skin",
                                              .uv_set = 1,
                                              .scale = {2, 3},
-                                             .rotation = 0.3F,
+                                             .rotation_radians = 0.3F,
                                              .wrap_v = Wrap::mirror},
                           .occlusion_texture = {.path = folder / "ao.png",
                                                 .minify = Filtering::linear_linear,

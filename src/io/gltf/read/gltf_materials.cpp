@@ -139,7 +139,7 @@ class GltfMaterialReader {
       set = GltfFile::whole(*transform, "texCoord", set);
       result.scale = Vec2(transform->value("scale", std::array<float, 2>{1, 1}).data());
       result.offset = Vec2(transform->value("offset", std::array<float, 2>{}).data());
-      result.rotation = transform->value("rotation", 0.0F);
+      result.rotation_radians = transform->value("rotation", 0.0F);
     }
     if (set >= most_uv_sets) return leave_out(key, fmt::format("it reads TEXCOORD_{}", set));
     result.uv_set = static_cast<int>(set);
@@ -237,7 +237,7 @@ void lift_uv_map(GltfLook& look, int set) {
   if (textures.empty() || !has_transform(*textures[0])) return;
   const Texture map{.scale = textures[0]->scale, .offset = textures[0]->offset};
   const auto agrees = [&](const Texture* each) {
-    return each->scale == map.scale && each->offset == map.offset && each->rotation == 0;
+    return each->scale == map.scale && each->offset == map.offset && each->rotation_radians == 0;
   };
   if (!std::ranges::all_of(textures, agrees)) return;
   look.uv_maps[set] = map;

@@ -163,7 +163,7 @@ void GlbMaterials::attach(const Texture& texture, const MaterialUsage& usage, Js
   if (!has_transform(texture)) return;
   Json& transform = use["extensions"]["KHR_texture_transform"];
   if (texture.scale != Vec2::Ones()) transform["scale"] = {texture.scale.x(), texture.scale.y()};
-  if (texture.rotation != 0) transform["rotation"] = texture.rotation;
+  if (texture.rotation_radians != 0) transform["rotation"] = texture.rotation_radians;
   if (!texture.offset.isZero(0)) transform["offset"] = {texture.offset.x(), texture.offset.y()};
 }
 

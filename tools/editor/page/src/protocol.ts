@@ -7,7 +7,7 @@ export type Pixel = [number, number];
 /** As a recipe holds it. Text that stands for a number is an expression. */
 export type Value = number | string | boolean | Value[] | { text: string };
 
-// ---- The registry; docs/extending.md explains ----
+// ---- The registry; docs/registry.md explains ----
 
 export interface Option {
   name: string;
