@@ -31,7 +31,10 @@ void list_texture(OptionList& list, TextureTarget& texture, std::string_view slo
   list.add(texture.uv, "uv", "NAME", "For an image: the coordinates that lay it out");
   list.require(uv_set_of(texture.uv) >= 0, "a texture is laid out by uv, or by uv2 to uv8");
   list.add(texture.slot, "slot", "NAME", slot_help);
-  list.require(split_component(texture.slot).attribute != "color", "the slot is spelled 'colour'");
+  // These would make an extra texture, which no engine reads.
+  const std::string_view slot = split_component(texture.slot).attribute;
+  list.require(slot != "color", "the slot is spelled 'colour'");
+  list.require(slot != "metallic_roughness", "the slot is spelled 'metallic-roughness'");
   list.require(texture.size || (texture.slot.empty() && texture.uv == standard::uv),
                "slot and uv are for a bake to a texture, which needs its size");
 }

@@ -220,8 +220,9 @@ Made roof(Detail& detail, const RoofOptions& options) {
   Store& store = store_of(detail);
   const Selected polygons = select_polygons(store, options.group);
   if (polygons.empty()) return {};
-  const Selected gables =
-      options.gable.empty() ? Selected() : Selected(store, options.gable, ElementKind::edge);
+  const Selected gables = Selected::is_unset(options.gable)
+                              ? Selected()
+                              : Selected(store, options.gable, ElementKind::edge);
   check_uvs(store);
   Roofing roofing{EditBuilder(store)};
   const auto footprints = footprints_of(store, polygons);

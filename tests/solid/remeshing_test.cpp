@@ -103,7 +103,7 @@ TEST_CASE("remeshing gives even triangles on the same surface") {
     REQUIRE(ball.position(point).norm() == Approx(1).epsilon(0.003));
 
   Detail graded = model_of("grid --size 4,1 vex f@size=@P.x>0?2:1");
-  remesh(graded, {.edge_length = 0.08F, .scale = "size"});
+  remesh(graded, {.edge_length = 0.08F, .scale_by = "size"});
   CHECK(summarise(graded).area == Approx(4));
   const auto count = [&](const char* group) {
     return static_cast<double>(select_points(graded, group).size());

@@ -36,6 +36,7 @@ TEST_CASE("a name from Houdini or Blender leads to its step") {
 TEST_CASE("bash completes steps, options and choices") {
   CHECK(completed("kiln box bake-b") == "bake-bent-normals");
   CHECK(completed("kiln --th") == "--threads");
+  CHECK(completed("kiln help --j") == "--json");
   CHECK(completed("kiln box extrude --distance 1 --in") == "--inset --individual");
   CHECK(completed("kiln box box boolean --op s") == "subtract");
   CHECK(completed("kiln box extrude --distance ").empty());
@@ -59,6 +60,19 @@ TEST_CASE("the man page has every step, and each picture in the reference exists
     ++pictures;
   }
   CHECK(pictures == files_in(source_path("docs/images/steps"), ".png").size());
+}
+
+TEST_CASE("help explains itself, and spells defaults and long options plainly") {
+  CHECK(run_kiln("help help", ".").output == run_kiln("help", ".").output);
+  CHECK(contains(run_kiln("help project", ".").output, "default 0,-1,0"));
+  CHECK(contains(run_kiln("help clip", ".").output, "--keep above|below|both\n"));
+}
+
+TEST_CASE("a near miss of a slot that engines know is refused") {
+  const std::string slot = GENERATE("color", "metallic_roughness.g");
+  const Outcome outcome = run_kiln("box bake-ao --texture 8 --slot " + slot, ".");
+  CHECK(outcome.status == 2);
+  CHECK(contains(outcome.errors, "the slot is spelled"));
 }
 
 }  // namespace kiln::test

@@ -202,6 +202,21 @@ TEST_CASE("given seams are cut, and with only-seams no others") {
   CHECK(summarise_uv(sheet).seam_length >= 0.25);
 }
 
+TEST_CASE("seams may be handles") {
+  Detail sheet = grid({.rows = 1, .columns = 2});
+  std::vector<VertexId> middle;
+  for (const PrimitiveId face : sheet.primitives()) {
+    const auto corners = sheet.vertices(face);
+    for (std::size_t i = 0; i < 4; ++i) {
+      const auto x = [&](std::size_t k) { return sheet.position(sheet.point(corners[k % 4])).x(); };
+      if (x(i) == 0 && x(i + 1) == 0) middle.push_back(corners[i]);
+    }
+  }
+  REQUIRE(middle.size() == 2);
+  CHECK(unwrap(sheet, {.size = 64}).charts == 1);
+  CHECK(unwrap(sheet, {.size = 64, .seams = middle}).charts == 2);
+}
+
 TEST_CASE("density follows an attribute") {
   Detail mesh = model_of("grid --rows 4 --columns 4 vex f@fine=@P.x>0?3:1 --domain primitive");
   unwrap(mesh, {.size = 128, .density = "fine"});

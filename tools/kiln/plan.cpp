@@ -83,6 +83,7 @@ std::string overview(const Registry& registry, const std::string& program) {
 
 std::string help_on(const std::string& topic, const Registry& registry,
                     const std::string& program) {
+  if (topic == "help") return overview(registry, program);
   if (topic == "--json") return registry.json() + '\n';
   if (topic == "--vex") return impl::vex_reference(program);
   if (topic == "edit" && !registry.find(topic)) return with_edit().help(topic, program);

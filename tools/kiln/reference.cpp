@@ -151,6 +151,7 @@ std::string bash_completion(const Registry& registry, const Step& edit, const St
   local offered=("${{steps[@]}}")
   [[ $step ]] || offered+=(edit help)
   case "$step ${{COMP_WORDS[COMP_CWORD-1]}}" in
+    ' help') offered+=(--json --markdown --names --vex --man --bash) ;;
 {1}  esac
   COMPREPLY=()
   if [[ $is_file ]]; then

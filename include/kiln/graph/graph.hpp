@@ -121,6 +121,7 @@ class KILN_API Graph {
   void set(std::string_view name, double value);
   void set(std::string_view name, const Vec3& value);
   void set(std::string_view name, std::string_view text);
+  /// The same, with anything that a recipe can hold, such as a list of expressions.
   void set_parameter(std::string_view name, const RecipeValue& value);
 
   /// Gives a Detail as the result of a node outside any loop that has no inputs: an `input` node,

@@ -128,10 +128,10 @@ struct ResampleOptions {
   bool smooth = false;            ///< Follow a Catmull-Rom curve through the old points.
   std::string tangent{};          ///< If not empty, a point attribute for the curve's direction.
   std::string new_group{};
-  /// Keep each corner that turns by more than `corner_degrees`, and space points evenly between
-  /// those.
+  /// Keep each corner that turns by more than `corner_angle_degrees`, and space points evenly
+  /// between those.
   bool keep_corners = false;
-  float corner_degrees = 30;
+  float corner_angle_degrees = 30;
 
   KILN_API void describe(OptionList& list);
 };

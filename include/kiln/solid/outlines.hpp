@@ -36,7 +36,7 @@ KILN_API Made offset(Detail& detail, const OffsetOptions& options = {});
 struct RoofOptions {
   Selection group{};  ///< Flat polygons. Those that share edges have one roof.
   float pitch_degrees = 35;
-  std::string gable{};  ///< A pattern of edges that rise straight up.
+  Selection gable{};  ///< Edges that rise straight up; none if it is not set.
   float overhang = 0;
   std::optional<float> height{};  ///< At which it is cut flat.
   std::string new_group{};        ///< For the slopes.

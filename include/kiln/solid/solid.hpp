@@ -35,7 +35,7 @@ KILN_API Made voxel_remesh(Detail& detail, const VoxelRemeshOptions& options = {
 struct RemeshOptions {
   Selection group{};                   ///< Polygons. Their border with the others stays as it is.
   std::optional<float> edge_length{};  ///< Unset, the present mean.
-  std::string scale{};                 ///< A number on points, which multiplies the length.
+  std::string scale_by{};              ///< A number on points, which multiplies the length.
   float angle_degrees = 45;            ///< Edges that turn by more are kept.
   int iterations = 5;
   std::string new_group{};

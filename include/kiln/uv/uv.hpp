@@ -23,7 +23,7 @@ struct UnwrapOptions {
   int padding = 2;  ///< The fewest texels between two charts. Half of it is left at the edges.
   /// No chart's mean stretch, of area or of angles, is more than this. Most have far less.
   float max_stretch = 1.12F;
-  std::string seams{};      ///< A pattern of edges that must be cut.
+  Selection seams{};        ///< Edges that must be cut; none if it is not set.
   bool only_seams = false;  ///< Cut no others, unless a chart would fold or overlap.
   std::string density{};    ///< A number, by which each face's texels per unit are multiplied.
   Progress progress{};

@@ -105,7 +105,7 @@ void LiveRecipe::set_parameter(const std::string& name, RecipeJson value) {
   if (size == 0 && value.is_string()) value = {{"text", value}};
   std::string text = text_;
   const KeyPath keys{"parameters", name};
-  set_member(text, recipe_.ranges.contains(name) ? keys / "value" : keys, spaced(value));
+  set_member(text, recipe_.ranges.contains(name) ? keys / "value" : keys, one_line_json(value));
 
   // The nodes are as they were, so only the parameters are read again.
   std::swap(recipe_.parameters[name], value);

@@ -49,6 +49,8 @@ struct Node {
 
 /// Reads JSON with comments. Throws `bad_file` or `limit_exceeded`.
 RecipeJson parse_recipe_json(std::string_view text);
+/// With spaces as a person writes them.
+std::string one_line_json(const RecipeJson& json);
 
 struct Recipe {
   /// Paths in it start from `base`. The steps must outlive it.

@@ -18,13 +18,13 @@ std::string json_list(const Numbers& numbers) {
 
 }  // namespace
 
-std::string spaced(const RecipeJson& json) {
+std::string one_line_json(const RecipeJson& json) {
   if (json.is_number_float()) return RecipeValue(json.get<double>()).json();
   if (!json.is_structured()) return json.dump(-1, ' ', false, RecipeJson::error_handler_t::replace);
   std::vector<std::string> parts;
   for (const auto& item : json.items())
     parts.push_back((json.is_object() ? json_string(item.key()) + ": " : "") +
-                    spaced(item.value()));
+                    one_line_json(item.value()));
   const std::string joined = fmt::format("{}", fmt::join(parts, ", "));
   return json.is_object() ? '{' + joined + '}' : '[' + joined + ']';
 }
@@ -54,7 +54,7 @@ RecipeValue::RecipeValue(const std::vector<std::string>& texts) {
 RecipeValue RecipeValue::from_json(std::string_view json) try {
   // Written afresh, it is one value and no more, and no comment can swallow what follows it.
   RecipeValue value;
-  value.json_ = impl::spaced(impl::parse_recipe_json(json));
+  value.json_ = impl::one_line_json(impl::parse_recipe_json(json));
   return value;
 } catch (const Error& error) {
   throw Error(ErrorCode::invalid_argument, error.what());

@@ -21,9 +21,6 @@ using Names = std::set<std::string, std::less<>>;
 /// A value with no numbers is text.
 using Scope = std::map<std::string, OptionValue, std::less<>>;
 
-/// On one line, with spaces as a person writes them.
-std::string spaced(const RecipeJson& json);
-
 /// A number, an expression, or lists of them, flattened. An expression that names a vector whole
 /// gives a number for each component. Throws `invalid_argument` or `type_mismatch`.
 std::vector<double> evaluate_numbers(const RecipeJson& json, const Scope& scope);

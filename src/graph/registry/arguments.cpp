@@ -93,6 +93,7 @@ class DefaultText final : public FieldReader {
     } else if (std::isfinite(value)) {
       const bool starts_group = field_.shape.size > 1 && count_ % field_.shape.size == 0;
       if (count_++ > 0) spelled += starts_group ? ' ' : ',';
+      if (value == 0) value = 0;  // Negating a direction leaves zeros with a sign.
       // A float is spelled by the fewest digits that tell it from other floats.
       const bool is_float =
           field_.shape.kind == OptionKind::real && static_cast<float>(value) == value;

@@ -65,7 +65,9 @@ std::string Registry::help(std::string_view step, std::string_view program) cons
   std::string options;
   for (const Option& option : own.options) {
     usage += option.terms.is_required ? " " + usage_of(option) : " [" + usage_of(option) + "]";
-    options += fmt::format("  {:<21} {}\n", usage_of(option), option.help);
+    options += fmt::format("  {:<21}", usage_of(option));
+    if (usage_of(option).size() > 21) options += fmt::format("\n  {:<21}", "");
+    options += fmt::format(" {}\n", option.help);
     std::string terms = describe_numbers(option.shape, option.terms.range);
     if (!option.default_text.empty())
       terms += (terms.empty() ? "default " : "; default ") + option.default_text;

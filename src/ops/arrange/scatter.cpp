@@ -112,7 +112,7 @@ Array<Spot> draw_spots(const Store& store, const Selected& polygons,
 void ScatterOptions::describe(OptionList& list) {
   using namespace impl;
   list.group(group, "Polygons");
-  list.add(count, "count", "N", "Points", from_zero);
+  list.add(count, "count", "N", "Points; fewer if the spacing leaves no room", from_zero);
   list.add(density, "density", "ATTRIBUTE", "A number that weights the area");
   list.add(spacing, "spacing", "D", "The least distance between points", from_zero);
   list_seed(list, seed);

@@ -30,7 +30,7 @@ std::vector<double> kept_shares(const Store& store, const Curve& curve, Corners 
         before = run.previous(before);
       if (before == no_slot) continue;
       const double cosine = unit_vector(here - store.vertex_position(before)).dot(unit_vector(out));
-      if (cosine >= std::cos(radians(options.corner_degrees))) continue;
+      if (cosine >= std::cos(radians(options.corner_angle_degrees))) continue;
     }
     shares.push_back(is_end && i > 0 ? 1 : curve.share_at(i));
   }
@@ -85,7 +85,7 @@ void ResampleOptions::describe(OptionList& list) {
   list_new_group(list, new_group);
   list.flag(keep_corners, "keep-corners",
             "Keep sharp corners, and space points evenly between them");
-  list.add(corner_degrees, "corner-angle", "DEGREES", "A corner turns by more than this",
+  list.add(corner_angle_degrees, "corner-angle", "DEGREES", "A corner turns by more than this",
            up_to_180);
 }
 
@@ -99,7 +99,7 @@ Made resample(Detail& detail, const ResampleOptions& options) {
   for (const std::uint32_t slot : curves) {
     const Corners run = store.corners[slot];
     const Curve curve(store, run, options.smooth,
-                      options.keep_corners ? options.corner_degrees : 180);
+                      options.keep_corners ? options.corner_angle_degrees : 180);
     const std::vector<double> shares = kept_shares(store, curve, run, options);
     const std::vector<std::size_t> counts = count_segments(shares, curve, run, options);
     const std::size_t corners =

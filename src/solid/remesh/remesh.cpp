@@ -31,13 +31,13 @@ class Sizing {
       sum += mesh.along(side).norm();
     length_ =
         options.edge_length.value_or(sum * mesh.unit / static_cast<double>(mesh.vertices.size()));
-    if (!options.scale.empty()) {
-      const Channel channel(store, Domain::vertex, options.scale);
+    if (!options.scale_by.empty()) {
+      const Channel channel(store, Domain::vertex, options.scale_by);
       for (const std::uint32_t vertex : mesh.vertices) {
         scales_.push_back(static_cast<float>(channel[vertex]));
         if (!(scales_.back() > 0 && std::isfinite(scales_.back())))
           fail(ErrorCode::invalid_argument, "a scale must be above 0, and '{}' has {}",
-               excerpt(options.scale), scales_.back());
+               excerpt(options.scale_by), scales_.back());
       }
     }
 
@@ -344,7 +344,7 @@ void RemeshOptions::describe(OptionList& list) {
   using namespace impl;
   list.group(group, "Polygons");
   list.add(edge_length, "edge-length", "L", "The present mean if not given", above_zero);
-  list.add(scale, "scale", "NAME", "An attribute that multiplies the length");
+  list.add(scale_by, "scale-by", "NAME", "An attribute that multiplies the length");
   list.add(angle_degrees, "angle", "DEGREES", "Edges that turn by more are kept", up_to_180);
   list.add(iterations, "iterations", "N", "More make the triangles more even", {.range = {1, 100}});
   list_new_group(list, new_group);

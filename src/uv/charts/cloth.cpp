@@ -97,9 +97,9 @@ void price_edges(std::span<const Fold> folds, Cloth& cloth) {
   });
 }
 
-void cut_given_seams(const Store& store, const std::string& pattern, TriangleMesh& mesh) {
-  if (pattern.empty()) return;
-  const Selected seams(store, pattern, ElementKind::edge);
+void cut_given_seams(const Store& store, const Selection& given, TriangleMesh& mesh) {
+  if (Selected::is_unset(given)) return;
+  const Selected seams(store, given, ElementKind::edge);
   for (std::uint32_t side = 0; side < mesh.twins.size(); ++side) {
     if (mesh.is_edge(side) && mesh.twins[side] != no_slot && seams.contains(mesh.vertices[side]))
       mesh.cut(side);
