@@ -177,7 +177,9 @@ scenario(
     await page.mouse.up();
     await page.keyboard.up("Control");
     await page.getByText(/of 1\d picked/).waitFor();
-    assert.match(await page.getByLabel("Picked element").innerText(), /P\s+-?0\.\d+, 0/);
+    // The values are fetched after the pick is shown.
+    const values = page.getByLabel("Picked element");
+    await until(async () => /P\s+-?0\.\d+, 0/.test(await values.innerText()));
     assert.equal((await editor.settled()).cook.failure, null);
   },
 );
@@ -190,7 +192,7 @@ scenario(
     await card("code").click();
     await page.getByRole("textbox", { name: "Code" }).press("Control+End");
     await page.keyboard.type("\n@P.y += wobble;");
-    assert.equal(await page.locator(".cm-lintRange-error").innerText(), "wobble");
+    await until(async () => (await page.locator(".cm-lintRange-error").innerText()) === "wobble");
     assert.equal(await page.locator(".card.failed b").innerText(), "code");
     await looksLike(page, middle, [0, 255, 0]);
     await shoot("code");
