@@ -174,6 +174,8 @@ def test_progress_is_heard_and_can_cancel():
 
 
 def test_a_long_call_lets_other_threads_run_and_obeys_ctrl_c():
+    # A shell starts its background jobs with this signal ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     mesh = kiln.torus(rows=200, columns=200)
 
     def interrupt():
